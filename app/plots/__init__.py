@@ -1,0 +1,1 @@
+"""Figures that draw result records and compute nothing."""

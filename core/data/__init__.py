@@ -1,0 +1,15 @@
+"""Trajectories, collections of them, and the spaces that they live in."""
+
+from warplens.data.collection import Collection, CollectionLike, as_trajectories
+from warplens.data.space import LatentSpace
+from warplens.data.trajectory import Trajectory, TrajectoryLike, as_trajectory
+
+__all__ = [
+    "Collection",
+    "CollectionLike",
+    "LatentSpace",
+    "Trajectory",
+    "TrajectoryLike",
+    "as_trajectories",
+    "as_trajectory",
+]

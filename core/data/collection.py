@@ -1,0 +1,96 @@
+"""Trajectories of any lengths, found by position or by id."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
+from typing import Any, SupportsIndex, TypeAlias, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from warplens.data.trajectory import Trajectory, TrajectoryLike, as_trajectory
+from warplens.errors import InputError
+
+CollectionLike: TypeAlias = Trajectory | Iterable[TrajectoryLike]
+
+
+class Collection:
+    """An ordered set of trajectories. One without an id gets its position as its id.
+
+    Args:
+        trajectories: Trajectories or plain arrays; an array's first axis counts trajectories.
+        reading: How the file that they came from was understood, a sentence for each fact.
+        keys: The arrays in that file that can be read as states, for `load(key=...)`.
+    """
+
+    def __init__(
+        self,
+        trajectories: Iterable[TrajectoryLike],
+        *,
+        reading: Iterable[str] = (),
+        keys: Iterable[str] = (),
+    ) -> None:
+        self._members = tuple(_with_id(item, str(k)) for k, item in enumerate(trajectories))
+        self.reading = tuple(reading)
+        self.keys = tuple(keys)
+        self._by_id = {str(member.id): member for member in self._members}
+        if len(self._by_id) < len(self):
+            repeated = Counter(member.id for member in self).most_common(1)[0][0]
+            raise InputError(f"Several trajectories have the id {repeated!r}. Give each its own.")
+
+    @property
+    def ids(self) -> list[str]:
+        return list(self._by_id)
+
+    @property
+    def labels(self) -> list[Any]:
+        return [member.label for member in self]
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def __iter__(self) -> Iterator[Trajectory]:
+        return iter(self._members)
+
+    def __contains__(self, item: object) -> bool:
+        return item in self._by_id if isinstance(item, str) else item in self._members
+
+    @overload
+    def __getitem__(self, which: int | np.integer[Any] | str) -> Trajectory: ...
+    @overload
+    def __getitem__(self, which: slice | list[Any] | NDArray[Any]) -> "Collection": ...
+    def __getitem__(self, which: Any) -> "Trajectory | Collection":
+        """One trajectory by position or id; several by a slice, a list of those, or booleans."""
+        if isinstance(which, str):
+            if which not in self._by_id:
+                known = ", ".join(map(repr, self.ids[:5])) + (", …" if len(self) > 5 else "")
+                raise InputError(f"No trajectory has the id {which!r}. The ids are {known}.")
+            return self._by_id[which]
+        if isinstance(which, slice):
+            return Collection(self._members[which])
+        if isinstance(which, Sequence | np.ndarray):
+            if np.asarray(which).dtype == np.bool_:
+                which = np.arange(len(self))[np.asarray(which)]
+            return Collection(self[item] for item in which)
+        position: SupportsIndex = which
+        return self._members[position]
+
+    def __repr__(self) -> str:
+        return f"<Collection of {len(self)} trajectories>"
+
+
+def as_trajectories(value: CollectionLike) -> tuple[Trajectory, ...]:
+    """The members of anything that stands for several trajectories; they may repeat."""
+    if isinstance(value, Trajectory):
+        return (value,)
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise InputError(f"Expected trajectories, not {type(value).__name__}. `load` reads files.")
+    return tuple(as_trajectory(item, str(k)) for k, item in enumerate(value))
+
+
+def _with_id(item: TrajectoryLike, fallback: str) -> Trajectory:
+    trajectory = as_trajectory(item, fallback)
+    if trajectory.id is None:
+        trajectory = copy(trajectory)
+        object.__setattr__(trajectory, "id", fallback)
+    return trajectory

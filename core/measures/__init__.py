@@ -1,0 +1,1 @@
+"""Measures, windows and the result record."""

@@ -1,0 +1,1 @@
+"""Local metrics: how far apart two states are."""

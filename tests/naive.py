@@ -1,0 +1,171 @@
+"""Slow, plain versions of everything that the core does fast. They share no code with it."""
+
+import math
+from itertools import combinations, pairwise
+
+import numpy as np
+
+TIE = 1e-11
+
+
+def angle(p, q):
+    p, q = p / np.linalg.norm(p), q / np.linalg.norm(q)
+    return 2 * math.atan2(np.linalg.norm(p - q), np.linalg.norm(p + q))
+
+
+def haversine(p, q):
+    (lon1, lat1), (lon2, lat2) = np.radians(p), np.radians(q)
+    h = math.sin((lat2 - lat1) / 2) ** 2
+    h += math.cos(lat1) * math.cos(lat2) * math.sin((lon2 - lon1) / 2) ** 2
+    return 2 * 6_371_008.8 * math.asin(math.sqrt(min(h, 1)))
+
+
+METRICS = {
+    "euclidean": lambda p, q: math.sqrt(np.sum((p - q) ** 2)),
+    "sqeuclidean": lambda p, q: np.sum((p - q) ** 2),
+    "cityblock": lambda p, q: np.sum(np.abs(p - q)),
+    "chebyshev": lambda p, q: np.max(np.abs(p - q)),
+    "cosine": lambda p, q: 2 * math.sin(angle(p, q) / 2) ** 2,
+    "spherical": angle,
+    "haversine": haversine,
+}
+
+
+def mahalanobis(covariance):
+    inverse = np.linalg.inv(covariance)
+    return lambda p, q: math.sqrt((p - q) @ inverse @ (p - q))
+
+
+def cost_matrix(x, y, metric=METRICS["euclidean"]):
+    return np.array([[metric(p, q) for q in y] for p in x])
+
+
+def band(n, m, radius):
+    i, j = np.indices((n, m))
+    return np.abs(i * (m - 1) - j * (n - 1)) <= (radius + 0.5) * max(n - 1, m - 1)
+
+
+def time_window(t, s, max_delta):
+    return np.abs(t[:, None] - s[None, :]) <= max_delta
+
+
+def accumulate(costs, combine):
+    n, m = costs.shape
+    table = np.full((n + 1, m + 1), np.inf)
+    table[0, 0] = 0
+    for i in range(n):
+        for j in range(m):
+            best = min(table[i, j], table[i, j + 1], table[i + 1, j])
+            table[i + 1, j + 1] = combine(costs[i, j], best)
+    return table[1:, 1:]
+
+
+def dtw_table(costs):
+    return accumulate(costs, lambda cost, best: cost + best)
+
+
+def frechet_table(costs):
+    return accumulate(costs, max)
+
+
+def dtw_path(costs):
+    """The cheapest path; then the shortest; then, from the end, diagonal before A before B."""
+    table = dtw_table(costs)
+    lengths, previous = {(0, 0): 1}, {}
+    for i, j in np.ndindex(costs.shape):
+        options = [cell for cell in [(i - 1, j - 1), (i - 1, j), (i, j - 1)] if min(cell) >= 0]
+        if options:
+            least = min(table[cell] for cell in options)
+            tied = [cell for cell in options if table[cell] <= least * (1 + TIE)]
+            previous[i, j] = min(tied, key=lengths.get)
+            lengths[i, j] = lengths[previous[i, j]] + 1
+    path = [(costs.shape[0] - 1, costs.shape[1] - 1)]
+    while path[-1] != (0, 0):
+        path.append(previous[path[-1]])
+    return np.array(path[::-1])
+
+
+def frechet_path(costs):
+    """The cheapest of the couplings that attain the discrete Fréchet distance."""
+    ceiling = frechet_table(costs)[-1, -1] * (1 + TIE)
+    return dtw_path(np.where(costs <= ceiling, costs, np.inf))
+
+
+def all_paths(n, m):
+    if (n, m) == (1, 1):
+        return [[(0, 0)]]
+    earlier = [(i, j) for i, j in [(n - 1, m - 1), (n - 1, m), (n, m - 1)] if i and j]
+    return [[*path, (n - 1, m - 1)] for size in earlier for path in all_paths(*size)]
+
+
+def free_interval(p, a, b, epsilon):
+    """The part of segment ab within epsilon of p, as fractions of it; None if there is none."""
+    v = b - a
+    if not v.any():
+        return (0.0, 1.0) if np.linalg.norm(p - a) <= epsilon else None
+    foot = (p - a) @ v / (v @ v)
+    height = np.linalg.norm(a - p + foot * v)
+    if height > epsilon:
+        return None
+    half = math.sqrt((epsilon**2 - height**2) / (v @ v))
+    low, high = max(foot - half, 0.0), min(foot + half, 1.0)
+    return (low, high) if low <= high else None
+
+
+def reachable_sides(x, y, epsilon):
+    """Alt and Godau's intervals: at vertex i along segment j of y, and the reverse."""
+
+    def above(interval, floor):
+        if interval is None or interval[1] < floor:
+            return None
+        return max(interval[0], floor), interval[1]
+
+    def border(p, curve, k):
+        if all(np.linalg.norm(p - q) <= epsilon for q in curve[: k + 1]):
+            return free_interval(p, curve[k], curve[k + 1], epsilon)
+        return None
+
+    def onward(free, across, opposite):
+        return free if across else above(free, opposite[0]) if opposite else None
+
+    along_y = {(0, j): border(x[0], y, j) for j in range(len(y) - 1)}
+    along_x = {(i, 0): border(y[0], x, i) for i in range(len(x) - 1)}
+    for i, j in np.ndindex(len(x) - 1, len(y) - 1):
+        left, bottom = along_y[i, j], along_x[i, j]
+        along_y[i + 1, j] = onward(free_interval(x[i + 1], y[j], y[j + 1], epsilon), bottom, left)
+        along_x[i, j + 1] = onward(free_interval(y[j + 1], x[i], x[i + 1], epsilon), left, bottom)
+    return along_x, along_y
+
+
+def frechet_at_most(x, y, epsilon):
+    if np.linalg.norm(x[-1] - y[-1]) > epsilon:
+        return False
+    along_x, along_y = reachable_sides(x, y, epsilon)
+    return bool(along_y[len(x) - 1, len(y) - 2] or along_x[len(x) - 2, len(y) - 1])
+
+
+def frechet(x, y):
+    """The continuous Fréchet distance: the least critical value at which a path exists."""
+    if min(len(x), len(y)) == 1:
+        return cost_matrix(x, y).max()
+    critical = [np.linalg.norm(x[0] - y[0]), np.linalg.norm(x[-1] - y[-1])]
+    for points, curve in [(x, y), (y, x)]:
+        for a, b in pairwise(curve):
+            v = b - a
+            for p in points:
+                foot = np.clip((p - a) @ v / (v @ v), 0, 1) if v.any() else 0
+                critical.append(np.linalg.norm(a - p + foot * v))
+            for p, q in combinations(points, 2):
+                if slope := 2 * v @ (q - p):
+                    crossing = ((q - a) @ (q - a) - (p - a) @ (p - a)) / slope
+                    if 0 <= crossing <= 1:
+                        critical.append(np.linalg.norm(a - p + crossing * v))
+    critical.sort()
+    low, high = 0, len(critical) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if frechet_at_most(x, y, critical[middle] * (1 + 1e-12) + 1e-14 * critical[-1]):
+            high = middle
+        else:
+            low = middle + 1
+    return critical[low]
