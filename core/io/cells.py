@@ -1,0 +1,160 @@
+"""Numbers and times from the text of table cells, as people and spreadsheets spell them."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from warplens.arrays import Floats
+from warplens.errors import InputError
+
+# A column's index holds the line of each cell, for messages.
+Column: TypeAlias = "pd.Series[str]"
+
+MISSING = {"", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "NAN", "NaT", "-", "–", "—", "?"}
+MISSING |= {"null", "NULL", "None", "none"}
+GROUP_MARKS = " '’\u00a0\u202f"
+NUMBER = re.compile(rf"[-+−]?([.,]?\d[\d.,{GROUP_MARKS}]*([eE][-+−]?\d+)?|inf)")
+DAY_AND_MONTH = r"^(\d{1,2})([-/.])(\d{1,2})\2\d{2}"
+
+
+def is_number(cell: str) -> bool:
+    return NUMBER.fullmatch(cell.strip()) is not None
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip() in MISSING
+
+
+def decimal_mark(cells: Iterable[str]) -> str | None:
+    """The first mark that can only be decimal. In 1,234 or 1.234 it might group thousands."""
+    for cell in map(str.strip, cells):
+        marks = re.findall("[.,]", cell)
+        is_last_alone = marks and marks.count(marks[-1]) == 1
+        if is_last_alone and is_number(cell) and not _is_undecided(cell):
+            return str(marks[-1])
+    return None
+
+
+def holds_numbers(column: Column) -> bool:
+    """Whether most filled cells are numbers; the others are then mistakes, not text."""
+    if pd.api.types.is_numeric_dtype(column):
+        return not pd.api.types.is_bool_dtype(column) and bool(column.notna().any())
+    cells = [cell for cell in map(str, column.dropna().iloc[:200]) if not is_missing(cell)]
+    return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)
+
+
+def to_numbers(column: Column, decimal: str | None) -> Floats:
+    """Empty cells become NaN; any other cell that is no number is an error."""
+    if pd.api.types.is_numeric_dtype(column):
+        return column.to_numpy(dtype=np.float64, na_value=np.nan)
+    text = _filled(column)
+    decimal = decimal or decimal_mark(text)
+    if decimal is None:
+        undecided = text.str.contains(",") & text.map(_is_undecided).astype(bool)
+        refuse(
+            text[undecided],
+            "has a comma that may be decimal or group thousands",
+            "Pass decimal=',' or decimal='.'",
+        )
+    group = GROUP_MARKS + ("." if decimal == "," else ",")
+    is_grouped = text.str.match(rf"[-+−]?[1-9]\d{{0,2}}([{group}]\d{{3}})+(?![\d{group}])")
+    plain = text.mask(is_grouped, text[is_grouped].str.replace(f"[{group}]", "", regex=True))
+    plain = plain.str.replace("−", "-")
+    if decimal == ",":
+        plain = plain.str.replace(".", "?").str.replace(",", ".")
+    values = pd.to_numeric(plain, errors="coerce")
+    refuse(
+        text[values.isna()],
+        f"is not a number with the decimal mark {decimal or '.'!r}",
+        "Correct or empty that cell",
+    )
+    return values.reindex(column.index).to_numpy(dtype=np.float64, na_value=np.nan)
+
+
+def to_seconds(column: Column, date_format: str | None) -> Floats:
+    """Dates as seconds since 1970 (UTC unless they name a zone), clock times since midnight."""
+    codes = pd.factorize(column)[0]  # trajectories often share their timestamps
+    first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+    distinct = column.iloc[first_rows].astype(str)
+    seconds = _seconds_since_1970(distinct, date_format or "ISO8601")
+    text = _filled(distinct[seconds.isna()])
+    if len(text):
+        seconds[text.index] = (
+            _seconds_since_1970(text, date_format) if date_format else _seconds_as_spelled(text)
+        )
+        refuse(
+            text[seconds[text.index].isna()],
+            "is not a date or a time",
+            "Correct it, or pass date_format=",
+        )
+    return np.append(seconds.to_numpy(), np.nan)[codes]
+
+
+def refuse(cells: Column, cause: str, remedy: str) -> None:
+    """Raise an error about the first of these cells, if there is one."""
+    if len(cells):
+        where = f"line {cells.index[0]}, column {cells.name!r}"
+        raise InputError(f"{where}: {str(cells.iloc[0])[:60]!r} {cause}. {remedy}.")
+
+
+def _is_undecided(cell: str) -> bool:
+    return re.fullmatch(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}", cell) is not None
+
+
+def _filled(column: Column) -> Column:
+    text = column.dropna().astype(str).str.strip()
+    return text[~text.isin(MISSING)]
+
+
+def _seconds_as_spelled(text: Column) -> "pd.Series[float]":
+    refuse(
+        text[text.str.fullmatch(r"\d+:\d\d([.,]\d+)?")],
+        "may be hours and minutes, or minutes and seconds",
+        "Pass date_format='%H:%M' or date_format='%M:%S'",
+    )
+    text = text.str.replace(r"(?<=:\d\d),", ".", regex=True)
+    if text.str.fullmatch(r"(\d+ days? )?\d+:\d\d:\d\d(\.\d+)?").all():
+        return pd.to_timedelta(text, errors="coerce").dt.total_seconds()
+    day_first = _is_day_first(text)
+    seconds = _seconds_since_1970(text, "ISO8601")
+    # One inferred format is quick; the cells that it misses are parsed one by one.
+    for date_format in (None, "mixed"):
+        if (left := seconds.isna() & text.str.contains(r"\d")).any():
+            seconds[left] = _seconds_since_1970(text[left], date_format, day_first=day_first)
+    return seconds
+
+
+def _is_day_first(text: Column) -> bool:
+    parts = text.str.extract(DAY_AND_MONTH).dropna()
+    first, second = parts[0].astype(int), parts[2].astype(int)
+    if (first > 12).any() or (parts[1] == ".").any():
+        refuse(
+            text[second.index[second > 12]],
+            "has no month in second place, as other dates do",
+            "Spell all dates one way",
+        )
+        return True
+    if not (second > 12).any():
+        refuse(
+            text[first.index[first != second]],
+            "may start with the day or with the month",
+            "Pass date_format=, such as '%d/%m/%Y %H:%M:%S', or write dates as year-month-day",
+        )
+    return False
+
+
+def _seconds_since_1970(
+    text: Column, date_format: str | None, *, day_first: bool = False
+) -> "pd.Series[float]":
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        try:
+            moments = pd.to_datetime(
+                text, format=date_format, dayfirst=day_first, utc=True, errors="coerce"
+            )
+        except (ValueError, re.error) as error:
+            raise InputError(f"the dates cannot be read ({error}). Check date_format=.") from None
+    return (moments - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(seconds=1)

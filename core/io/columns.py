@@ -1,0 +1,128 @@
+"""What the columns of a long table mean, going by their usual names."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+
+import pandas as pd
+
+from warplens.errors import InputError
+from warplens.io.cells import holds_numbers
+from warplens.io.names import choose, letters, listed, words
+from warplens.io.options import ReadOptions, as_names
+
+
+def _ids_of(things: str) -> str:
+    endings = ("id", "index", "idx", "no", "number", "name", "")
+    return " ".join(thing + ending for thing in things.split() for ending in endings)
+
+
+TRAJECTORY_IDS = _ids_of(
+    "trajectory traj trip track episode ep rollout run demo sequence seq trial"
+)
+MOVER_IDS = _ids_of("series particle agent vehicle mmsi taxi object animal user subject")
+# Names are compared in lower case, without punctuation or a unit. Earlier ones take precedence.
+USUAL_NAMES = {
+    "id": f"{TRAJECTORY_IDS} id {MOVER_IDS}",
+    "time": "timestamp time t datetime basedatetime timestamps times ts unixtime seconds secs "
+    "elapsed elapsedtime date",
+    "step": "step timestep frame frameindex frameid stepindex tick index",
+    "label": "label class category",
+    "source": "source",
+    "longitude": "longitude lon lng long",
+    "latitude": "latitude lat",
+    "reward": "reward rewards",
+    "bookkeeping": "done terminal terminated truncated success split seed fold",
+    "beside_position": "speed bearing heading course accuracy hdop sog cog",
+}
+ROLES = {name: role for role, names in USUAL_NAMES.items() for name in names.split()}
+PRECEDENCE = {name: rank for rank, name in enumerate(ROLES)}
+SECONDS_IN = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "utc": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+SECONDS_IN |= {
+    "µs": 1e-6,
+    "millis": 1e-3,
+    "min": 60.0,
+    "minutes": 60.0,
+    "h": 3600.0,
+    "hours": 3600.0,
+}
+
+
+def role_of(name: str) -> str | None:
+    if role := ROLES.get(_plain(name)):
+        return role
+    parts = letters(name)
+    if parts[:1] == ("unnamed",):
+        return "bookkeeping"
+    if parts[:1] in (("action",), ("actions",)):
+        return "action"
+    return "other_id" if parts[-1:] == ("id",) else None
+
+
+def with_role(names: Iterable[str], role: str) -> list[str]:
+    found = [name for name in names if role_of(name) == role]
+    return sorted(found, key=lambda name: PRECEDENCE.get(_plain(name), 0))
+
+
+def is_kept_as_text(name: str, options: ReadOptions) -> bool:
+    """Ids and labels are never parsed: "007" is not 7, and floats cannot hold 19 digits."""
+
+    def is_among(wanted: list[str]) -> bool:
+        return any(name == w or fnmatchcase(name.lower(), w.strip().lower()) for w in wanted)
+
+    if is_among(as_names(options.state_columns) + as_names(options.time_column)):
+        return is_among(as_names(options.id_column))
+    return is_among(as_names(options.id_column)) or role_of(name) in ("id", "other_id", "label")
+
+
+def unit_of(name: str) -> str | None:
+    """The unit of time that ends a name such as "time (ms)"."""
+    parts = words(name)
+    return parts[-1] if len(parts) > 1 and parts[-1] in SECONDS_IN else None
+
+
+def time_columns(table: pd.DataFrame, options: ReadOptions) -> list[str]:
+    """The column that orders the rows; two where the date and the time of day are apart."""
+    if options.time_column is not None:
+        return choose(as_names(options.time_column), table.columns, "column")[:1]
+    filled = [
+        name
+        for role in ("time", "step")
+        for name in with_role(table.columns, role)
+        if name not in as_names(options.state_columns) and table[name].notna().any()
+    ]
+    by_name = {_plain(name): name for name in filled}
+    if by_name.keys() >= {"date", "time"} and filled[0] == by_name["time"]:
+        first_time = str(table[by_name["time"]].dropna().iloc[0])
+        if re.match(r"\d+:", first_time):
+            return [by_name["date"], by_name["time"]]
+    return filled[:1]
+
+
+def state_columns(table: pd.DataFrame, options: ReadOptions, taken: list[str]) -> list[str]:
+    if options.state_columns is not None:
+        return choose(as_names(options.state_columns), table.columns, "column")
+    free = [name for name in table.columns if name not in taken]
+    longitude, latitude = with_role(free, "longitude"), with_role(free, "latitude")
+    if longitude and latitude:
+        return [longitude[0], latitude[0]]
+    plain = {_plain(name) for name in free}
+    allowed = (None, "longitude", "latitude", *([] if {"x", "y"} <= plain else ["beside_position"]))
+    states = [
+        name
+        for name in free
+        if role_of(name) in allowed and (_plain(name) in ("x", "y") or holds_numbers(table[name]))
+    ]
+    if not states:
+        raise InputError(
+            f"none of the columns {listed(table.columns)} holds states. Give one row for each "
+            "point and one column of numbers for each dimension, or pass state_columns=."
+        )
+    return states
+
+
+def _plain(name: str) -> str:
+    parts = words(re.sub(r"[(\[].*", "", name))
+    if len(parts) > 1 and parts[-1] in SECONDS_IN and ROLES.get("".join(parts[:-1])) == "time":
+        parts = parts[:-1]
+    return "".join(parts)

@@ -1,0 +1,116 @@
+"""The reader for CSV, TSV and other delimited text."""
+
+import io
+from collections import Counter
+from dataclasses import replace
+from typing import IO
+
+import pandas as pd
+
+from warplens.data import Collection
+from warplens.errors import InputError
+from warplens.io import limits
+from warplens.io.cells import MISSING, refuse
+from warplens.io.columns import is_kept_as_text
+from warplens.io.csv_dialect import SEPARATORS, Dialect, find_dialect
+from warplens.io.from_table import from_table
+from warplens.io.names import counted, listed
+from warplens.io.options import ReadOptions
+from warplens.io.source import OpenFile
+
+HEAD_LINES, HEAD_CHARACTERS, LONGEST_LINE = 200, 2**16, 2**22
+
+
+def read_csv(file: OpenFile, options: ReadOptions) -> Collection:
+    try:
+        text = io.TextIOWrapper(file.rewound(), options.encoding or "utf-8-sig")
+    except LookupError:
+        raise InputError(f"there is no encoding {options.encoding!r}. Check its name.") from None
+    try:
+        dialect = find_dialect(_first_lines(text), options)
+        table = _parse(file, text, dialect, options)
+    except UnicodeError:
+        raise InputError(
+            f"it is not {options.encoding or 'UTF-8'} text. Save it as CSV in UTF-8, or pass its "
+            "encoding, such as encoding='cp1252' or encoding='utf-16'."
+        ) from None
+    finally:
+        text.detach()  # the stream belongs to the caller
+
+    notes = [
+        f"{counted(len(table), 'row')}, separated by {SEPARATORS[dialect.separator]}"
+        + (", with decimal commas" if dialect.decimal == "," else "")
+        + ("." if dialect.names else ", without a header; columns are numbered from 0.")
+    ]
+    if dialect.title_lines:
+        notes.append(f"Skipped above the table: {counted(dialect.title_lines, 'line')}.")
+    options = replace(options, decimal=dialect.decimal)
+    return from_table(table, options, lone_id=file.stem, notes=notes)
+
+
+def _first_lines(text: IO[str]) -> list[str]:
+    lines: list[str] = []
+    characters = 0
+    while len(lines) < (HEAD_LINES if characters < HEAD_CHARACTERS else 20):
+        if not (line := text.readline(LONGEST_LINE)):
+            break
+        if "\0" in line or len(line) == LONGEST_LINE:
+            raise InputError("it is not a text table. Save it as CSV in UTF-8, or pass encoding=.")
+        characters += len(line)
+        lines.append(line)
+    return lines
+
+
+def _parse(file: OpenFile, text: IO[str], dialect: Dialect, options: ReadOptions) -> pd.DataFrame:
+    """The rows that are not empty, indexed by line."""
+    stream = file.rewound()
+    line_count = sum(chunk.count(b"\n") for chunk in iter(lambda: stream.read(2**20), b""))
+    limits.refuse_beyond(limits.MAX_VALUES, line_count * dialect.width, "cells")
+
+    names = _column_names(dialect)
+    as_text = {name for name in names if is_kept_as_text(name, options)}
+    text.seek(0)
+    for _ in range(dialect.lines_before_data):
+        text.readline()
+    try:
+        table = pd.read_csv(
+            text,
+            sep=dialect.separator,
+            decimal=dialect.decimal or ".",
+            header=None,
+            names=names,
+            dtype=dict.fromkeys(as_text, "category"),
+            keep_default_na=False,
+            na_values={name: [""] if name in as_text else list(MISSING) for name in names},
+            skipinitialspace=True,
+            skip_blank_lines=False,
+            low_memory=False,  # else one column can come back as a mix of text and numbers
+        )
+    except (pd.errors.ParserError, OverflowError) as error:
+        cause = str(error).strip().rpartition("error: ")[2]
+        raise InputError(
+            f"its rows do not form a table ({cause}, counting from the first row of data). "
+            "Give each row the same cells, and close every quote."
+        ) from None
+    table.index = pd.RangeIndex(len(table)) + dialect.lines_before_data + 1
+
+    for name in names[len(dialect.names or names) :]:
+        refuse(
+            table.pop(name).dropna(),
+            "lies beyond the header's last column",
+            "Name every column, and quote cells that hold the separator",
+        )
+    blank = table[table.iloc[:, 0].isna()].isna().all(axis=1)
+    if blank.any():
+        table = table.drop(blank.index[blank])
+    return table
+
+
+def _column_names(dialect: Dialect) -> list[str]:
+    if dialect.names is None:
+        return [str(place) for place in range(dialect.width)]
+    given = dialect.names + [""] * (dialect.width - len(dialect.names))
+    names = [name or f"Unnamed: {place}" for place, name in enumerate(given)]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"several columns are named {listed(repeated)}. Give each its own name.")
+    return names

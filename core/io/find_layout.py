@@ -1,0 +1,114 @@
+"""Working out how an array of states is laid out, from the arrays stored beside it."""
+
+import numpy as np
+
+from warplens.arrays import Ints
+from warplens.errors import InputError
+from warplens.io.array_keys import ArrayKeys
+from warplens.io.layouts import EndToEnd, Layout, Stacked
+from warplens.io.names import listed
+from warplens.io.stored import StoredArray
+
+# The usual order comes first, and is taken unless another array contradicts it.
+AXIS_ORDERS = {1: ["T"], 2: ["TD", "NT", "DT"], 3: ["NTD", "TND", "NDT"], 4: ["NPTD"]}
+
+
+def find_layout(keys: ArrayKeys, key: str, axes: str | None) -> tuple[Layout, list[str]]:
+    """The layout of `key`, and the other keys that were used up in cutting it."""
+    shape = keys.arrays[key].shape
+    if 0 in shape:
+        raise InputError(f"{key!r} is empty (shape {shape}). Save at least one state.")
+    if axes is not None:
+        axes = axes.strip().upper()
+    rows_are_steps = len(shape) <= 2 if axes is None else axes.rstrip("D") == "T"
+    if (axes is None or rows_are_steps) and (cut := _cut(keys, key, rows_are_steps)):
+        return EndToEnd(cut[0], listed(cut[1])), cut[1]
+    return Stacked(shape, axes or _likely_axes(keys, key)), []
+
+
+def whole_numbers(name: str, array: StoredArray) -> Ints:
+    values = array.values
+    if values.dtype.kind not in "iuf" or not (
+        (np.abs(values) < 2**53).all() and (values % 1 == 0).all()
+    ):
+        raise InputError(f"{name!r} must hold whole numbers. Correct it, or rename the key.")
+    return values.astype(np.int64)
+
+
+def _cut(keys: ArrayKeys, key: str, rows_are_steps: bool) -> tuple[Ints, list[str]] | None:
+    """Where trajectories that are stored end to end begin and end, and which keys say so."""
+    rows = keys.arrays[key].shape[0]
+
+    def vectors(role: str) -> dict[str, StoredArray]:
+        found = keys.companions(key, role)
+        return {name: keys.arrays[name] for name in found if keys.arrays[name].ndim == 1}
+
+    for name, array in vectors("offsets").items():
+        return _bounds_from_offsets(name, whole_numbers(name, array), rows), [name]
+    if not rows_are_steps:
+        return None
+    for name, array in vectors("lengths").items():
+        lengths = whole_numbers(name, array)
+        if lengths.sum() == rows and lengths.min() >= 0:
+            return np.r_[0, lengths.cumsum()], [name]
+    for name, array in vectors("splits").items():
+        # imitation's files: split points of the actions, and one more observation per episode.
+        splits = whole_numbers(name, array)
+        for actions in keys.companions(key, "actions"):
+            if keys.arrays[actions].shape[:1] == (rows - len(splits) - 1,):
+                splits = splits + np.arange(1, len(splits) + 1)
+                break
+        if len(splits) < rows:
+            return _bounds_from_offsets(name, np.r_[0, splits, rows], rows), [name]
+
+    starts, used = np.zeros(rows + 1, dtype=np.bool_), []
+    for role in ("first", "last", "episode"):
+        for name, array in vectors(role).items():
+            if array.shape == (rows,):
+                values = array.values
+                if role == "episode":
+                    starts[1:-1] |= values[1:] != values[:-1]
+                else:
+                    starts[np.flatnonzero(values) + (role == "last")] = True
+                used.append(name)
+    if starts[1:-1].all() or not starts[1:-1].any():
+        return None
+    starts[[0, -1]] = True
+    return np.flatnonzero(starts), used
+
+
+def _bounds_from_offsets(name: str, offsets: Ints, rows: int) -> Ints:
+    """Offsets may leave out the first start or the last end, but not both."""
+    begins, ends = 0 in offsets[:1], rows in offsets[-1:]
+    bounds: Ints = np.r_[[0][begins:], offsets, [rows][ends:]].astype(np.int64)
+    if not (begins or ends) or (np.diff(bounds) < 0).any():
+        raise InputError(
+            f"{name!r} must rise from 0 to the number of rows, {rows:,}, to cut them into "
+            "trajectories. Correct it, or rename the key."
+        )
+    return bounds
+
+
+def _likely_axes(keys: ArrayKeys, key: str) -> str:
+    shape = keys.arrays[key].shape
+    if len(shape) not in AXIS_ORDERS:
+        raise InputError(
+            f"{key!r} has shape {shape}, which could be read in several ways. Name the axes, "
+            f"such as axes={'NT'.ljust(len(shape), 'D')!r}; several D axes are flattened."
+        )
+
+    def sizes(*roles: str) -> set[int]:
+        shapes = (keys.arrays[name].shape for role in roles for name in keys.companions(key, role))
+        return {shape[0] for shape in shapes if len(shape) == 1}
+
+    orders = AXIS_ORDERS[len(shape)]
+    counts = sizes("lengths", "ids", "labels") if len(shape) > 2 else sizes("lengths")
+    for axis, known in (("N", counts), ("T", sizes("times")), ("D", sizes("columns"))):
+        fitting = [axes for axes in orders if axis in axes and shape[axes.index(axis)] in known]
+        orders = fitting or orders
+    if orders[:2] == ["TD", "NT"] and shape[0] in sizes("ids", "labels") and len(keys.states) == 1:
+        raise InputError(
+            f"{key!r} has shape {shape} and a label or id for each row. Pass axes='NT' if each "
+            "row is a trajectory, or axes='TD' if each row is a step."
+        )
+    return orders[0]

@@ -1,0 +1,54 @@
+"""Taking names of keys and columns apart, and putting them into sentences."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from functools import lru_cache
+
+from warplens.errors import InputError
+
+
+@lru_cache(maxsize=4096)
+def words(name: str) -> tuple[str, ...]:
+    """Lower-case words and numbers: "ep3/BaseDateTime" is ep, 3, base, date, time."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return tuple(re.findall(r"[^\W\d_]+|\d+", spaced.lower()))
+
+
+def letters(name: str) -> tuple[str, ...]:
+    return tuple(word for word in words(name) if not word.isdecimal())
+
+
+def numbers(name: str) -> tuple[int, ...]:
+    return tuple(int(word[:100]) for word in words(name) if word.isdecimal())
+
+
+def choose(wanted: Iterable[str], available: Iterable[str], what: str) -> list[str]:
+    """The available names that are asked for: exactly, else in any case or by a `*` pattern."""
+    known = dict.fromkeys(available)
+    chosen: list[str] = []
+    for name in wanted:
+        pattern = name.strip().lower()
+        found = (
+            [name]
+            if name in known
+            else [k for k in known if k.lower() == pattern or fnmatchcase(k.lower(), pattern)]
+        )
+        if not found:
+            raise InputError(f"it has no {what} {name!r}. Choose from {listed(known, 20)}.")
+        chosen += found
+    return list(dict.fromkeys(chosen))
+
+
+def listed(names: Iterable[object], most: int = 8) -> str:
+    """Quoted names for a sentence, with the middle of a long list left out."""
+    shown = [repr(str(name)[:60]) for name in names]
+    if len(shown) > most:
+        return f"{', '.join(shown[: most - 2])}, … {shown[-1]} ({len(shown):,} in all)"
+    return ", ".join(shown)
+
+
+def counted(count: int, noun: str) -> str:
+    if count != 1:
+        noun = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
+    return f"{count:,} {noun}"
