@@ -2,5 +2,56 @@
 
 from warplens.data import Collection, LatentSpace, Trajectory
 from warplens.errors import InputError
+from warplens.io import load
+from warplens.measures import (
+    BandWindow,
+    DiscreteFrechetMeasure,
+    DTWMeasure,
+    FrechetMeasure,
+    Measure,
+    PointwiseMeasure,
+    TimestampWindow,
+    TrajectoryComparison,
+    measure,
+    recommended,
+)
+from warplens.metrics import (
+    ChebyshevMetric,
+    CityblockMetric,
+    CosineMetric,
+    EuclideanMetric,
+    HaversineMetric,
+    LatentMetric,
+    MahalanobisMetric,
+    SphericalMetric,
+    SquaredEuclideanMetric,
+    StandardizedMetric,
+)
 
-__all__ = ["Collection", "InputError", "LatentSpace", "Trajectory"]
+__all__ = [
+    "BandWindow",
+    "ChebyshevMetric",
+    "CityblockMetric",
+    "Collection",
+    "CosineMetric",
+    "DTWMeasure",
+    "DiscreteFrechetMeasure",
+    "EuclideanMetric",
+    "FrechetMeasure",
+    "HaversineMetric",
+    "InputError",
+    "LatentMetric",
+    "LatentSpace",
+    "MahalanobisMetric",
+    "Measure",
+    "PointwiseMeasure",
+    "SphericalMetric",
+    "SquaredEuclideanMetric",
+    "StandardizedMetric",
+    "TimestampWindow",
+    "Trajectory",
+    "TrajectoryComparison",
+    "load",
+    "measure",
+    "recommended",
+]

@@ -3,18 +3,15 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
-from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 from warplens.errors import Cancelled
-
-Task = TypeVar("Task")
 
 _stop_signals: ContextVar[tuple[threading.Event, ...]] = ContextVar("stop_signals", default=())
 
@@ -31,8 +28,9 @@ def cancellable(stop: threading.Event) -> Iterator[None]:
 
 def check_cancelled() -> None:
     """Called between kernel calls, which are kept short for this purpose and for Ctrl-C."""
-    if any(stop.is_set() for stop in _stop_signals.get()):
-        raise Cancelled
+    for stop in _stop_signals.get():
+        if stop.is_set():
+            raise Cancelled
 
 
 def core_count() -> int:
@@ -42,31 +40,38 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
-def run_all(work: Callable[[Task], None], tasks: Iterable[Task], threads: int | None) -> None:
-    """Do the tasks on the shared pool. The first failure, or Ctrl-C, stops the rest."""
-    threads = threads or core_count()
-    remaining = iter(tasks)
-    first = list(islice(remaining, 2))
-    if threads == 1 or len(first) < 2:
-        for task in chain(first, remaining):
-            check_cancelled()
-            work(task)
-        return
+def run_all(tasks: Iterable[Callable[[], None]], threads: int | None = None) -> None:
+    """Do the tasks, with help from the shared pool. A failure, or Ctrl-C, stops the rest.
 
-    stop = threading.Event()
-    running: set[Future[None]] = set()
-    with cancellable(stop), _serial_blas:
+    The caller works too, so a job makes progress while another one occupies the pool.
+    """
+    remaining = iter(tasks)
+    lock, stop = threading.Lock(), threading.Event()
+
+    def work() -> None:
         try:
-            # Queueing no more than can run lets concurrent callers take turns on the pool.
-            for task in chain(first, remaining):
-                if len(running) == threads:
-                    done, running = wait(running, return_when=FIRST_COMPLETED)
-                    for future in done:
-                        future.result()
+            while not stop.is_set():
                 check_cancelled()
-                running.add(_pool(os.getpid()).submit(copy_context().run, work, task))
-            for future in running:
-                future.result()
+                with lock:
+                    task = next(remaining, None)
+                if task is None:
+                    return
+                task()
+        except BaseException:
+            stop.set()
+            raise
+
+    with _serial_blas:
+        pool = _pool(os.getpid())
+        with cancellable(stop):
+            helpers = [
+                pool.submit(copy_context().run, work) for _ in range((threads or core_count()) - 1)
+            ]
+        try:
+            work()
+            for helper in helpers:
+                if not helper.cancel():
+                    helper.result()
         finally:
             stop.set()
 

@@ -1,6 +1,6 @@
 """The coordinate contract: equal shapes do not make two latent spaces the same."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
@@ -12,6 +12,3 @@ class LatentSpace:
     alignment: str | None = None
     schema: str | None = None
     dimension_mask: tuple[bool, ...] | None = None
-
-
-SPACE_FIELDS = tuple(field.name for field in fields(LatentSpace))

@@ -112,7 +112,7 @@ class Trajectory:
 
         mask = None if self.mask is None else _checked_mask(self.mask, len(states))
         if isinstance(given, np.ma.MaskedArray):
-            present = ~np.ma.getmaskarray(given).reshape(states.shape).any(axis=1)
+            present = ~np.asarray(np.ma.getmaskarray(given).reshape(states.shape).any(axis=1))
             mask = present if mask is None else mask & present
         if mask is not None and not mask.any():
             raise InputError("every step is masked. In a mask, True marks the valid steps.")

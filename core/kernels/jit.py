@@ -2,15 +2,25 @@
 
 import zlib
 from collections.abc import Callable
+from inspect import isfunction, signature
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numba import types
+from numba.extending import overload_method
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Record = TypeVar("Record")
 
 # No flag here may assume away infinities: they mark the cells that a path cannot use.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_HELPER = {**_OPTIONS, "no_cpython_wrapper": True}
+_INLINE = {**_HELPER, "forceinline": True}
+
+# Numba compiles a callee once more for each literal argument, unless it is wrapped in this.
+variable = cast(Callable[[int], int], np.intp)
 
 _SOURCE_DIGEST = zlib.crc32(
     b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
@@ -26,10 +36,34 @@ def kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call, which spares it a Python wrapper."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_HELPER)(function))
 
 
 def inline(function: Function) -> Function:
-    """A helper that must melt into its caller's loop."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS}
-    return cast(Function, numba.njit(**options)(function))
+    """A helper that melts into its caller's loop."""
+    return cast(Function, numba.njit(**_INLINE)(function))
+
+
+def compiled_methods(record: type[Record]) -> type[Record]:
+    """Let kernels call the methods of a NamedTuple, inlined.
+
+    The call resolves on the tuple's type, so it hits the disk cache, which closures and function
+    arguments do not.
+    """
+    for name, member in vars(record).items():
+        if isfunction(member) and not name.startswith("_") and name not in _exposed_methods:
+            _exposed_methods.add(name)
+            _expose_method(name, member)
+    return record
+
+
+_exposed_methods: set[str] = set()
+
+
+def _expose_method(name: str, example: Callable[..., Any]) -> None:
+    def resolve(self: Any, *arguments: Any) -> Any:
+        return getattr(self.instance_class, name, None)
+
+    vars(resolve)["__signature__"] = signature(example)
+    options: dict[str, Any] = {"strict": False, "jit_options": _INLINE}
+    overload_method(types.BaseNamedTuple, name, **options)(resolve)

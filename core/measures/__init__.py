@@ -1,1 +1,26 @@
 """Measures, windows and the result record."""
+
+from warplens.measures.base import Measure
+from warplens.measures.dtw import DTWMeasure
+from warplens.measures.frechet import DiscreteFrechetMeasure, FrechetMeasure
+from warplens.measures.pointwise import PointwiseMeasure
+from warplens.measures.recipe import recommended
+from warplens.measures.result import TrajectoryComparison
+from warplens.measures.settings import MEASURES, measure
+from warplens.measures.windows import WINDOWS, BandWindow, TimestampWindow, Window
+
+__all__ = [
+    "MEASURES",
+    "WINDOWS",
+    "BandWindow",
+    "DTWMeasure",
+    "DiscreteFrechetMeasure",
+    "FrechetMeasure",
+    "Measure",
+    "PointwiseMeasure",
+    "TimestampWindow",
+    "TrajectoryComparison",
+    "Window",
+    "measure",
+    "recommended",
+]

@@ -1,0 +1,70 @@
+"""Command-line flags, derived from the declarations of measures and of `load`."""
+
+import inspect
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+import param
+import typer
+
+from warplens.io import load
+from warplens.measures.settings import CHOICES, all_settings
+
+Flags = dict[str, Any]
+Command = Callable[..., None]
+
+
+def with_flags(**groups: list[inspect.Parameter]) -> Callable[[Command], Command]:
+    """Show each group as flags, and hand the command those that were given as one dictionary."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def gather(**values: Any) -> None:
+            for group, flags in groups.items():
+                taken = {flag.name: values.pop(flag.name) for flag in flags}
+                values[group] = {name: value for name, value in taken.items() if value is not None}
+            command(**values)
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name not in groups]
+        parameters = own + [flag for flags in groups.values() for flag in flags]
+        vars(gather)["__signature__"] = inspect.Signature(parameters)
+        gather.__annotations__ = {each.name: each.annotation for each in parameters}
+        return gather
+
+    return decorate
+
+
+def measure_flags() -> list[inspect.Parameter]:
+    helps = {"measure": "How states are paired, and their costs aggregated."}
+    for name, declared in all_settings().items():
+        helps[name] = declared.doc
+        if type(declared) is param.Selector:
+            helps[name] += f" One of: {', '.join(declared.objects)}."
+    for name, kinds in CHOICES.items():
+        helps[name] += f" One of: {', '.join(kinds)}."
+    helps["window"] += " Or none, or a band's radius."
+    return [_flag(name, str, text, "Measure") for name, text in helps.items()]
+
+
+def reading_flags() -> list[inspect.Parameter]:
+    documented = re.findall(r"^    (\w+): (.+(?:\n {8}.+)*)", inspect.getdoc(load) or "", re.M)
+    helps = {name: " ".join(text.split()) for name, text in documented}
+    flags = [_flag("key_b", list[str], "The same as --key, for B alone.", "Reading files")]
+    for name, declared in inspect.signature(load).parameters.items():
+        if name not in ("source", "name"):
+            annotation = str(declared.annotation)
+            kind = list[str] if "Sequence" in annotation else bool if "bool" in annotation else str
+            flags.insert(-1, _flag(name, kind, helps.get(name, ""), "Reading files"))
+    return flags
+
+
+def _flag(name: str, kind: Any, text: str, panel: str) -> inspect.Parameter:
+    option = typer.Option(help=text, rich_help_panel=panel, show_default=False)
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None,
+        annotation=Annotated[kind | None, option],
+    )

@@ -1,0 +1,47 @@
+"""Whether trajectories can be compared at all."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+
+from warplens.data.space import LatentSpace
+from warplens.data.trajectory import Trajectory
+from warplens.errors import InputError
+
+_SPACE_FIELDS = tuple(field.name for field in fields(LatentSpace))
+
+
+def check_comparable(trajectories: Sequence[Trajectory]) -> None:
+    """Refuse unequal dimensions, shuffled columns, and conflicts between declared spaces."""
+    first_to_declare: dict[object, tuple[Trajectory, object]] = {}
+    for trajectory in trajectories:
+        if trajectory.dim != trajectories[0].dim:
+            raise InputError(
+                f"{trajectories[0].name} has {trajectories[0].dim} dimensions, but "
+                f"{trajectory.name} has {trajectory.dim}. Compare states of one space, "
+                "each in the shape (time, dim)."
+            )
+        if trajectory.space is None and trajectory.columns is None:
+            continue
+        for topic, value in _declarations(trajectory).items():
+            other, expected = first_to_declare.setdefault(topic, (trajectory, value))
+            if value != expected:
+                what = topic if isinstance(topic, str) else "column order"
+                raise InputError(
+                    f"{other.name} and {trajectory.name} differ in {what}: {expected!r} against "
+                    f"{value!r}. Their coordinates do not mean the same; bring both into one space."
+                )
+
+
+def compatibility(a: Trajectory, b: Trajectory) -> dict[str, str]:
+    """For a comparable pair, which parts of the contract both sides declared."""
+    shared = _declarations(a).keys() & _declarations(b).keys()
+    checks = {name: "same" if name in shared else "unchecked" for name in _SPACE_FIELDS}
+    return {"dimensions": "same", **checks}
+
+
+def _declarations(trajectory: Trajectory) -> dict[object, object]:
+    space = {} if trajectory.space is None else vars(trajectory.space)
+    declared: dict[object, object] = {k: value for k, value in space.items() if value is not None}
+    if trajectory.columns is not None:
+        declared[frozenset(trajectory.columns)] = trajectory.columns
+    return declared

@@ -1,0 +1,24 @@
+"""Reading a sequence between its samples."""
+
+import numpy as np
+
+from warplens.arrays import Floats
+
+
+def interpolate(samples: Floats, positions: Floats) -> Floats:
+    """The rows of `samples` at fractional indices, along straight lines; exact at whole ones."""
+    before = positions.astype(np.int64)
+    after = np.minimum(before + 1, len(samples) - 1)
+    share = (positions - before).reshape(-1, *[1] * (samples.ndim - 1))
+    start = samples[before]
+    return np.asarray(start + share * (samples[after] - start))
+
+
+def positions_of(times: Floats, clock: Floats) -> Floats:
+    """The fractional indices at which a rising clock shows these times."""
+    return np.asarray(np.interp(times, clock, np.arange(len(clock))))
+
+
+def phase(times: Floats, clock: Floats) -> Floats:
+    """Times as a share of the clock's duration; 0 where it has none."""
+    return np.asarray((times - clock[0]) / ((clock[-1] - clock[0]) or 1.0))

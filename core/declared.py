@@ -1,0 +1,91 @@
+"""Declare once: the base of measures, windows and local metrics.
+
+Widgets, flags, URL state, `diagnostics` and copied code all derive from a class's parameters.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self, TypeVar
+
+import numpy as np
+import param
+
+from warplens.errors import InputError
+
+_LARGEST_LISTED_ARRAY = 64 * 64
+
+
+class Declared(param.Parameterized):
+    """An immutable object whose parameters carry their own bounds and help."""
+
+    key: ClassVar[str]  # Its name in `measure(...)`, flags and URLs.
+    title: ClassVar[str]  # Its name for people.
+
+    def __init__(self, **values: Any) -> None:
+        parameters = self.parameters()
+        for name, value in values.items():
+            if name not in parameters:
+                known = ", ".join(parameters) or "none"
+                raise InputError(f"{self.title} has no parameter {name!r}. It has: {known}.")
+            if isinstance(value, np.generic):
+                values[name] = value.item()
+        try:
+            super().__init__(**values)  # type: ignore[no-untyped-call]
+        except (TypeError, ValueError) as error:
+            raise InputError(str(error)) from None
+        self._frozen = True
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if vars(self).get("_frozen") and name in self.parameters():
+            raise AttributeError(f"{type(self).__name__} is frozen; use .replace({name}=...).")
+        super().__setattr__(name, value)
+
+    @classmethod
+    def parameters(cls) -> dict[str, Any]:
+        """The declared `param.Parameter` of each name."""
+        return {name: found for name, found in cls.param.objects(False).items() if name != "name"}
+
+    def values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.parameters()}
+
+    def replace(self, **changes: Any) -> Self:
+        """A copy with some parameters changed."""
+        return type(self)(**{**self.values(), **changes})
+
+    def describe(self) -> dict[str, Any]:
+        """The key and every parameter, ready for JSON."""
+        return {"name": self.key} | {name: _plain(value) for name, value in self.values().items()}
+
+    def __repr__(self) -> str:
+        shown = (
+            f"{name}=<array {value.shape}>"
+            if isinstance(value, np.ndarray)
+            else f"{name}={value!r}"
+            for name, value in self.values().items()
+        )
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    __str__ = __repr__
+
+
+Kind = TypeVar("Kind", bound=Declared)
+
+
+def registry(*kinds: type[Kind]) -> dict[str, type[Kind]]:
+    return {kind.key: kind for kind in kinds}
+
+
+def look_up(kinds: Mapping[str, type[Kind]], key: object, what: str) -> type[Kind]:
+    if not isinstance(key, str) or key not in kinds:
+        raise InputError(f"There is no {what} {key!r}. Choose from: {', '.join(kinds)}.")
+    return kinds[key]
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Declared):
+        return value.describe()
+    if not isinstance(value, np.ndarray):
+        return value
+    if value.size <= _LARGEST_LISTED_ARRAY:
+        return value.tolist()
+    return {"shape": list(value.shape), "sha256": hashlib.sha256(value.tobytes()).hexdigest()}

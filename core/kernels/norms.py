@@ -1,0 +1,66 @@
+"""The norms that kernels compute themselves, for floats and `Lanes` alike."""
+
+import math
+from typing import Any
+
+from warplens.arrays import Floats
+from warplens.kernels.jit import inline, kernel
+from warplens.kernels.lanes import LANES, Lanes, bits
+from warplens.kernels.wavefront import load
+
+SQUARED, EUCLIDEAN, CITYBLOCK, CHEBYSHEV = range(4)
+
+
+@inline
+def add_gap(norm: int, total: Lanes, gap: Lanes) -> Lanes:
+    """Take one more dimension's difference into the running norm."""
+    if norm == CITYBLOCK:
+        return total + abs(gap)
+    if norm == CHEBYSHEV:
+        return max(total, abs(gap))
+    return total + gap * gap
+
+
+@inline
+def _between(norm: int, x: Floats, i: int, y: Floats, j: int) -> float:
+    total = 0.0
+    for k in range(x.shape[1]):
+        total = add_gap(norm, total, x[i, k] - y[j, k])
+    return math.sqrt(total) if norm == EUCLIDEAN else total
+
+
+@kernel
+def fill_paired(norm: int, x: Floats, y: Floats, out: Floats) -> None:
+    """out[i] = ‖x[i] − y[i]‖."""
+    for i in range(len(x)):
+        out[i] = _between(norm, x, i, y, i)
+
+
+@kernel
+def fill_tile(norm: int, x: Floats, y: Floats, out: Floats) -> None:
+    """out[i · len(y) + j] = ‖x[i] − y[j]‖."""
+    for i in range(len(x)):
+        for j in range(len(y)):
+            out[i * len(y) + j] = _between(norm, x, i, y, j)
+
+
+@kernel
+def repair_tile(x: Floats, y: Floats, floors: Floats, tile: Any) -> None:
+    """Recompute directly each squared distance below its row's floor, where products cancel."""
+    width = len(y)
+    for i in range(len(x)):
+        for start in range(0, width, LANES):
+            if bits(load(tile, i * width + start) < floors[i]):
+                for j in range(start, min(start + LANES, width)):
+                    if tile[i * width + j] < floors[i]:
+                        tile[i * width + j] = _between(SQUARED, x, i, y, j)
+
+
+@kernel
+def comparable(x: Floats, y: Floats, limit: float) -> bool:
+    """Whether both hold states of one dimension, without NaN or any value beyond the limit."""
+    fine = x.size > 0 and y.size > 0 and x.shape[1] == y.shape[1]
+    for points in (x, y):
+        for value in points.flat:
+            fine &= abs(value) <= limit
+    return fine

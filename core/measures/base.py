@@ -1,0 +1,254 @@
+"""What every measure offers: `distance`, `compare`, `pairwise` and `fit`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import param
+from numpy.typing import ArrayLike
+
+from warplens.arrays import Floats, Ints
+from warplens.data import (
+    CollectionLike,
+    Trajectory,
+    TrajectoryLike,
+    as_trajectories,
+    as_trajectory,
+)
+from warplens.data.compatibility import check_comparable, compatibility
+from warplens.data.trajectory import LARGEST_VALUE
+from warplens.declared import Declared, look_up
+from warplens.errors import InputError
+from warplens.kernels.norms import comparable
+from warplens.measures.curve import Curve
+from warplens.measures.result import Correspondence, TrajectoryComparison, in_seconds, score
+from warplens.metrics import METRICS, EuclideanMetric, LatentMetric
+from warplens.metrics.norms import PlainMetric
+from warplens.runtime import check_cancelled, run_all
+
+MOST_MATRIX_ENTRIES = 2**30
+MOST_CELLS = 10**12
+_PAIRS_PER_TASK = 32
+
+Task = Callable[[], None]
+
+
+class Measure(Declared):
+    """A local metric, a policy for pairing states, and a way to aggregate the pairs' costs.
+
+    A subclass declares its parameters and traits, and implements `_distance` and `_align`.
+    """
+
+    version: ClassVar[int] = 1  # Rises whenever the same input can give another value.
+    aggregation: ClassVar[str]
+    steps: ClassVar[str]
+    needs_euclidean: ClassVar[bool] = False
+    accumulates: ClassVar[bool] = False  # Has a table of accumulated costs.
+
+    local_metric: Any = param.ClassSelector(
+        default=EuclideanMetric(),
+        class_=LatentMetric,
+        instantiate=False,
+        doc="How far apart two states are.",
+    )
+
+    def __init__(self, **values: Any) -> None:
+        if not isinstance(metric := values.get("local_metric", "euclidean"), LatentMetric):
+            values["local_metric"] = metric = look_up(METRICS, metric, "local metric")()
+        if not self.accepts(type(metric)):
+            accepted = ", ".join(key for key, kind in METRICS.items() if self.accepts(kind))
+            raise InputError(
+                f"{self.title} needs Euclidean geometry, which the {metric.key} metric does not "
+                f"have. Use one of: {accepted}."
+            )
+        super().__init__(**values)
+
+    @classmethod
+    def accepts(cls, metric: type[LatentMetric]) -> bool:
+        return metric.is_euclidean or not cls.needs_euclidean
+
+    @property
+    def label(self) -> str:
+        """The name of the number that this configuration gives."""
+        return self.title
+
+    @property
+    def is_metric(self) -> bool:
+        """Whether the triangle inequality holds under this configuration."""
+        return False
+
+    def fit(self, reference: CollectionLike) -> Self:
+        """A copy whose data-dependent parameters, if it has any, come from `reference`."""
+        return self.replace(local_metric=self.local_metric.fit(reference))
+
+    def distance(self, a: TrajectoryLike, b: TrajectoryLike) -> float:
+        """The value alone, in memory linear in the lengths."""
+        if self._takes_plain_states:
+            x, y = _plain_states(a), _plain_states(b)
+            if x is not None and y is not None and comparable(x, y, LARGEST_VALUE):
+                return self._distance(Curve(x), Curve(y))
+        return self._distance(*self._pair(as_trajectory(a, "a"), as_trajectory(b, "b")))
+
+    def compare(
+        self, a: TrajectoryLike, b: TrajectoryLike, return_alignment: bool = True
+    ) -> TrajectoryComparison:
+        """The value with its diagnostics and, by default, the alignment and its scores."""
+        a, b = as_trajectory(a, "a"), as_trajectory(b, "b")
+        x, y = self._pair(a, b)
+        if not return_alignment:
+            notes = self._notes(x, y) | {"memory_mode": "linear"}
+            return TrajectoryComparison(self._distance(x, y), self._diagnostics(a, b, notes))
+        found = self._align(x, y)
+        return score(a, b, found, self._diagnostics(a, b, found.notes))
+
+    def pairwise(
+        self, xs: CollectionLike, ys: CollectionLike | None = None, *, threads: int | None = None
+    ) -> Floats:
+        """The distances of all xs to all ys, or to each other, on all cores unless limited."""
+        if threads is not None and threads < 1:
+            raise InputError(f"threads must be at least 1, not {threads}.")
+        rows = as_trajectories(xs)
+        columns = rows if ys is None else as_trajectories(ys)
+        if (entries := len(rows) * len(columns)) > MOST_MATRIX_ENTRIES:
+            raise InputError(
+                f"A {len(rows):,} × {len(columns):,} matrix takes {entries / 2**27:,.0f} GiB, "
+                f"beyond the limit of {MOST_MATRIX_ENTRIES // 2**27}. Compute it in blocks."
+            )
+        matrix = np.zeros((len(rows), len(columns)))
+        if entries:
+            run_all(self._tasks(*self._curves(rows, columns), matrix), threads)
+        return matrix
+
+    def cost_matrix(
+        self,
+        a: TrajectoryLike,
+        b: TrajectoryLike,
+        rows: ArrayLike | None = None,
+        columns: ArrayLike | None = None,
+        accumulated: bool = False,
+    ) -> Floats:
+        """Local or accumulated costs at some steps of A and B (all by default).
+
+        Masked steps give NaN. Accumulated costs are raw, and infinite where no path arrives.
+        """
+        if accumulated and not self.accumulates:
+            raise InputError(f"{self.title} has no table of accumulated costs.")
+        a, b = as_trajectory(a, "a"), as_trajectory(b, "b")
+        x, y = self._pair(a, b)
+        i, j = _among_valid(a, rows), _among_valid(b, columns)
+        costs = (self._accumulated if accumulated else self._local)(x, y, i.clip(0), j.clip(0))
+        costs[i < 0] = costs[:, j < 0] = np.nan
+        return costs
+
+    def _distance(self, x: Curve, y: Curve) -> float:
+        raise NotImplementedError
+
+    def _align(self, x: Curve, y: Curve) -> Correspondence:
+        raise NotImplementedError
+
+    def _notes(self, x: Curve, y: Curve) -> dict[str, Any]:
+        """The diagnostics that depend on how this measure treats this pair."""
+        raise NotImplementedError
+
+    def _accumulated(self, x: Curve, y: Curve, rows: Ints, columns: Ints) -> Floats:
+        raise NotImplementedError
+
+    def _local(self, x: Curve, y: Curve, rows: Ints, columns: Ints) -> Floats:
+        tiles = self.local_metric.tiles(x.points[rows], y.points[columns])
+        return np.asarray(tiles.matrix(np.arange(len(rows)), np.arange(len(columns))))
+
+    @cached_property
+    def _takes_plain_states(self) -> bool:
+        return isinstance(self.local_metric, PlainMetric)
+
+    def _pair(self, a: Trajectory, b: Trajectory) -> tuple[Curve, Curve]:
+        (x,), (y,) = self._curves((a,), (b,))
+        return x, y
+
+    def _curves(
+        self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]
+    ) -> tuple[list[Curve], list[Curve]]:
+        """Check all input, then embed it. One sequence given twice comes back as one list."""
+        check_comparable((*xs, *ys))
+        self._check(xs, ys)
+        origin = xs[0].valid_states[0]
+        rows = [self._curve(a, origin) for a in xs]
+        return rows, rows if ys is xs else [self._curve(b, origin) for b in ys]
+
+    def _check(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
+        """Refuse any pair that this measure cannot compare."""
+
+    def _curve(self, trajectory: Trajectory, origin: Floats) -> Curve:
+        return Curve(self.local_metric.embed(trajectory, origin), trajectory=trajectory)
+
+    def _tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
+        """Tasks that together fill the matrix."""
+        for i in range(len(xs)):
+            yield from self._row_tasks(xs, ys, i, range(i if ys is xs else len(ys)), matrix)
+
+    def _row_tasks(
+        self, xs: list[Curve], ys: list[Curve], i: int, columns: Sequence[int], matrix: Floats
+    ) -> Iterator[Task]:
+        def fill(part: Sequence[int]) -> None:
+            for j in part:
+                check_cancelled()
+                matrix[i, j] = self._distance(xs[i], ys[j])
+                if ys is xs:
+                    matrix[j, i] = matrix[i, j]
+
+        # Long pairs go one to a task, so that a few of them still use every core.
+        size = 1 if len(xs[i].points) > 256 else _PAIRS_PER_TASK
+        return (partial(fill, columns[k : k + size]) for k in range(0, len(columns), size))
+
+    def _diagnostics(self, a: Trajectory, b: Trajectory, notes: dict[str, Any]) -> dict[str, Any]:
+        declared = self.describe()
+        return {
+            "measure": self.key,
+            "title": self.label,
+            "version": self.version,
+            "local_metric": declared["local_metric"],
+            "fields": ["states"],
+            "aggregation": self.aggregation,
+            "normalize": declared.get("normalize", "none"),
+            "boundary": declared.get("boundary", "closed"),
+            "steps": self.steps,
+            "window": declared.get("window"),
+            "time_unit": "s" if in_seconds(a, b) else "step",
+            "ids": [a.id, b.id],
+            "sources": [a.source, b.source],
+            "lengths": [len(a), len(b)],
+            "dimensions": a.dim,
+            "mask": {"policy": "skipped", "masked_steps": [len(t) - len(t.steps) for t in (a, b)]},
+            "compatibility": compatibility(a, b),
+            "approximation": "none",
+            "pruning": "none",
+            "is_metric": self.is_metric,
+            "precision": "float64",
+            "device": "cpu",
+            **notes,
+        }
+
+
+def check_cells(cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"This pair has {cells:.1e} cells, beyond the limit of {MOST_CELLS:.0e}. "
+            "Use a window, or fewer steps."
+        )
+
+
+def _plain_states(value: TrajectoryLike) -> Floats | None:
+    """A bare array as kernels take it; None for anything that needs a `Trajectory`'s checks."""
+    if type(value) is not np.ndarray or value.dtype.kind not in "fiu" or not 0 < value.ndim < 3:
+        return None
+    # Always copying costs little, and read-only input would compile every kernel again.
+    states = value.astype(np.float64, order="C")
+    return states if states.ndim == 2 else states.reshape(-1, 1)
+
+
+def _among_valid(trajectory: Trajectory, steps: ArrayLike | None) -> Ints:
+    """Each step's position among the valid ones, or −1."""
+    positions = np.full(len(trajectory), -1)
+    positions[trajectory.steps] = np.arange(len(trajectory.steps))
+    return positions if steps is None else positions[np.asarray(steps)]

@@ -1,0 +1,109 @@
+"""Many short pairs at once: a few trajectories share the lanes, and the others pass over them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from warplens.arrays import Floats, Ints
+from warplens.kernels.costs import FusedCosts, TileCosts, pack_group
+from warplens.kernels.lanes import LANES
+from warplens.kernels.rules import Rule
+from warplens.kernels.values import Stack, group_corners
+from warplens.kernels.wavefront import INTERLEAVED
+from warplens.kernels.windows import EVERYTHING, pair_ranges
+from warplens.measures.base import Task
+from warplens.measures.curve import Curve, stack
+from warplens.measures.table import Problem
+from warplens.runtime import check_cancelled
+
+GROUP = len(INTERLEAVED)
+_TASK_WORK = 2**25
+_TILE_CELLS = 2**18
+
+# Takes the positions of some xs and some ys, and the last cells' (channel, x, y).
+Receiver = Callable[[Ints, Ints, Floats], None]
+
+
+class Batches:
+    """All xs against all ys, both in rising length. With ys as xs, little above the diagonal."""
+
+    def __init__(
+        self, problem: Problem, rule: Rule, xs: Sequence[Curve], ys: Sequence[Curve]
+    ) -> None:
+        self._problem, self._rule = problem, rule
+        self._xs = stack(xs)
+        self._ys = self._xs if ys is xs else stack(ys)
+        self._dim = self._xs.points.shape[1]
+        cells = len(self._xs.points) * len(self._ys.points)
+        share = self._admitted_share(xs[len(xs) // 2], ys[len(ys) // 2])
+        self._tiles = None
+        if problem.prefers_tiles(self._dim, cells * share, cells):
+            self._tiles = problem.metric.tiles(self._xs.points, self._ys.points, problem.precision)
+
+    def tasks(self, receive: Receiver) -> Iterator[Task]:
+        """The longest first, so that the cores finish together."""
+        for stop in range(len(self._ys.offsets) - 1, 0, -GROUP):
+            group = range(max(stop - GROUP, 0), stop)
+            count = stop - 1 if self._ys is self._xs else len(self._xs.offsets) - 1
+            row_work = _length(self._ys, stop - 1) * GROUP * max(self._dim, 4)
+            for members in self._runs(range(count), _TASK_WORK // row_work):
+                yield partial(self._run, members, group, receive)
+
+    def _run(self, members: range, group: range, receive: Receiver) -> None:
+        corners = (self._fused if self._tiles is None else self._tiled)(members, group)
+        receive(np.arange(members.start, members.stop), np.arange(group.start, group.stop), corners)
+
+    def _fused(self, members: range, group: range) -> Floats:
+        assert self._problem.metric.norm is not None
+        ys = _part(self._ys, group)
+        packed = pack_group(_length(self._xs, members[-1]), ys.points, ys.offsets, GROUP)
+        return self._corners(FusedCosts(*packed, self._problem.metric.norm), members, group)
+
+    def _tiled(self, members: range, group: range) -> Floats:
+        assert self._tiles is not None
+        width = _length(self._ys, group[-1])
+        # Spare lanes repeat the last trajectory, and a short one repeats its last state.
+        owners = np.minimum(group.start + np.arange(GROUP), group[-1])
+        starts, stops = self._ys.offsets[owners], self._ys.offsets[owners + 1]
+        columns = np.minimum(starts + np.arange(width)[:, np.newaxis], stops - 1).ravel()
+        most_rows = max(_TILE_CELLS // len(columns), _length(self._xs, members[-1]))
+        room = self._tiles.room((most_rows + LANES // GROUP) * (len(columns) + GROUP))
+        corners = []
+        for run in self._runs(members, most_rows):
+            check_cancelled()
+            first, stop = self._xs.offsets[[run.start, run.stop]].tolist()
+            self._tiles.fill(slice(first, stop), columns, room)
+            costs = TileCosts(room, -first * width, width, self._tiles.take_root)
+            corners.append(self._corners(costs, run, group))
+        return np.concatenate(corners, axis=1)
+
+    def _corners(self, costs: FusedCosts | TileCosts, members: range, group: range) -> Floats:
+        corners = np.empty((self._rule.channels, len(members), len(group)))
+        xs, ys = _part(self._xs, members), _part(self._ys, group)
+        group_corners(self._rule, costs, self._problem.window, xs, ys, corners)
+        return corners
+
+    def _runs(self, members: range, most_rows: int) -> Iterator[range]:
+        """Split these xs into runs of at most so many states, or of one trajectory."""
+        offsets, start = self._xs.offsets, members.start
+        while start < members.stop:
+            stop = int(offsets.searchsorted(offsets[start] + most_rows, side="right")) - 1
+            stop = min(max(stop, start + 1), members.stop)
+            yield range(start, stop)
+            start = stop
+
+    def _admitted_share(self, x: Curve, y: Curve) -> float:
+        if self._problem.window.kind == EVERYTHING:
+            return 1.0
+        n, m = len(x.points), len(y.points)
+        opens, closes = pair_ranges(self._problem.window, n, m, x.times, y.times)[:, :n]
+        return min(1.0, (float((closes - opens).mean()) + 2 * LANES / GROUP) / m)
+
+
+def _length(trajectories: Stack, k: int) -> int:
+    return int(trajectories.offsets[k + 1] - trajectories.offsets[k])
+
+
+def _part(trajectories: Stack, members: range) -> Stack:
+    return trajectories._replace(offsets=trajectories.offsets[members.start : members.stop + 1])

@@ -1,0 +1,28 @@
+"""A trajectory made ready for kernels."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from warplens.arrays import Floats
+from warplens.data import Trajectory
+from warplens.kernels.values import Stack
+
+NO_TIMES: Floats = np.empty(0)
+
+
+class Curve(NamedTuple):
+    """The valid states in the local metric's coordinates, and their timestamps if a window asks."""
+
+    points: Floats
+    times: Floats = NO_TIMES
+    trajectory: Trajectory | None = None  # None for plain states, which have no mask or clock.
+
+
+def stack(curves: Sequence[Curve]) -> Stack:
+    return Stack(
+        np.concatenate([curve.points for curve in curves]),
+        np.concatenate([curve.times for curve in curves]),
+        np.cumsum([0, *(len(curve.points) for curve in curves)]),
+    )

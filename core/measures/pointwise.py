@@ -1,0 +1,125 @@
+"""The measure that allows no warping."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import param
+
+from warplens.arrays import Floats
+from warplens.data import Trajectory
+from warplens.data.resampling import positions_of
+from warplens.errors import InputError
+from warplens.measures.base import Measure
+from warplens.measures.curve import Curve
+from warplens.measures.result import Correspondence, in_seconds
+
+
+class _Grid(NamedTuple):
+    kind: str
+    in_a: Floats
+    in_b: Floats
+
+
+class PointwiseMeasure(Measure):
+    """The mean cost between simultaneous states. Use it when timing is the signal.
+
+    Trajectories on one grid are compared at the steps that are valid in both. Others are
+    interpolated: by time, at both sides' timestamps while both run; or by phase, at as many evenly
+    spaced moments as the longer has states.
+    """
+
+    key, title = "pointwise", "Pointwise"
+    aggregation = "mean"
+    steps = "lock-step"
+
+    resample: Any = param.Selector(
+        objects={
+            "Automatic": "auto",
+            "Shared clock": "time",
+            "Time from each start": "elapsed",
+            "Phase": "phase",
+        },
+        doc="The common grid. Automatic: the shared clock if both have timestamps, else phase.",
+    )
+
+    def _check(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
+        for trajectory in (*xs, *ys) if self.resample in ("time", "elapsed") else ():
+            if trajectory.times is None:
+                raise InputError(
+                    f"{trajectory.name} has no timestamps to resample by. Use resample='phase'."
+                )
+        if self.resample in ("auto", "time"):
+            timed = [[each for each in side if each.times is not None] for side in (xs, ys)]
+            for early, late in (timed, timed[::-1]) if all(timed) else ():
+                a = min(early, key=lambda each: each.clock[-1])
+                b = max(late, key=lambda each: each.clock[0])
+                if a.clock[-1] < b.clock[0]:
+                    raise InputError(
+                        f"{a.name} ends before {b.name} begins, so they share no moment. "
+                        "Use resample='elapsed' or 'phase'."
+                    )
+
+    def _distance(self, x: Curve, y: Curve) -> float:
+        if len(x.points) == len(y.points) and self._already_in_step(x, y):
+            return float(self.local_metric.between(x.points, y.points).sum()) / len(x.points)
+        return self._align(x, y).value
+
+    def _align(self, x: Curve, y: Curve) -> Correspondence:
+        a, b = _trajectory(x), _trajectory(y)
+        grid, metric, origin = self._grid(a, b), self.local_metric, a.valid_states[0]
+        costs = metric.between(
+            metric.embed_at(a, origin, grid.in_a), metric.embed_at(b, origin, grid.in_b)
+        )
+        positions = np.stack([grid.in_a, grid.in_b], axis=1)
+        notes = _grid_notes(a, b, grid) | {"memory_mode": "linear"}
+        return Correspondence(float(costs.sum()) / len(costs), positions, costs, notes)
+
+    def _notes(self, x: Curve, y: Curve) -> dict[str, Any]:
+        a, b = _trajectory(x), _trajectory(y)
+        return _grid_notes(a, b, self._grid(a, b))
+
+    def _already_in_step(self, x: Curve, y: Curve) -> bool:
+        a, b = x.trajectory, y.trajectory
+        if a is None or b is None:
+            return True
+        return self.resample != "phase" and a.mask is None and b.mask is None and _one_grid(a, b)
+
+    def _grid(self, a: Trajectory, b: Trajectory) -> _Grid:
+        if self.resample != "phase" and _one_grid(a, b):
+            _, i, j = np.intersect1d(a.steps, b.steps, True, return_indices=True)
+            if len(i):
+                return _Grid("none", i.astype(float), j.astype(float))
+
+        t, s = a.clock, b.clock
+        if self.resample == "phase" or not in_seconds(a, b):
+            count = max(len(t), len(s))
+            in_a, in_b = (positions_of(np.linspace(c[0], c[-1], count), c) for c in (t, s))
+            return _Grid("phase", in_a, in_b)
+
+        rounding = 1e-15 * max(np.abs(t).max(), np.abs(s).max())
+        if self.resample == "elapsed":
+            t, s = t - t[0], s - s[0]
+        moments = np.union1d(t, s)
+        moments = moments[(max(t[0], s[0]) <= moments) & (moments <= min(t[-1], s[-1]))]
+        moments = moments[np.diff(moments, prepend=-np.inf) > rounding]
+        kind = "elapsed" if self.resample == "elapsed" else "time"
+        return _Grid(kind, positions_of(moments, t), positions_of(moments, s))
+
+
+def _one_grid(a: Trajectory, b: Trajectory) -> bool:
+    if a.times is None or b.times is None:
+        return len(a) == len(b)
+    return len(a) == len(b) and bool((a.times == b.times).all())
+
+
+def _trajectory(curve: Curve) -> Trajectory:
+    return Trajectory(curve.points) if curve.trajectory is None else curve.trajectory
+
+
+def _grid_notes(a: Trajectory, b: Trajectory, grid: _Grid) -> dict[str, Any]:
+    outside = [
+        len(side.steps) - max(int(np.floor(at[-1]) - np.ceil(at[0])) + 1, 0)
+        for side, at in ((a, grid.in_a), (b, grid.in_b))
+    ]
+    return {"resample": grid.kind, "admissible_cells": len(grid.in_a), "states_left_out": outside}

@@ -1,0 +1,130 @@
+"""A measure as flat settings: the one form that flags, URLs and widgets share.
+
+    {"measure": "dtw", "local_metric": "cosine", "window": "band", "radius": 5}
+
+Fitted arrays are no settings: they come back by fitting on the same data.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import param
+
+from warplens.declared import Declared, look_up, registry
+from warplens.errors import InputError
+from warplens.measures.base import Measure
+from warplens.measures.dtw import DTWMeasure
+from warplens.measures.frechet import DiscreteFrechetMeasure, FrechetMeasure
+from warplens.measures.pointwise import PointwiseMeasure
+from warplens.measures.windows import WINDOWS
+from warplens.metrics import METRICS
+
+MEASURES: dict[str, type[Measure]] = registry(
+    DTWMeasure, DiscreteFrechetMeasure, FrechetMeasure, PointwiseMeasure
+)
+
+# The settings that choose a class, whose own parameters then become settings too.
+CHOICES: dict[str, Mapping[str, type[Declared]]] = {
+    "measure": MEASURES,
+    "local_metric": METRICS,
+    "window": WINDOWS,
+}
+NOTHING = "none"
+
+
+def measure(name: str, **parameters: Any) -> Measure:
+    """Any measure by name, such as `measure("dtw", window=5)`."""
+    return look_up(MEASURES, name, "measure")(**parameters)
+
+
+def settings_of(kind: type[Declared]) -> dict[str, Any]:
+    """The `param.Parameter` of each setting that a class declares."""
+    return {
+        k: found for k, found in kind.parameters().items() if not isinstance(found, param.Array)
+    }
+
+
+def all_settings() -> dict[str, Any]:
+    """The `param.Parameter` of every setting of any class."""
+    kinds = (kind for choice in CHOICES.values() for kind in choice.values())
+    return {name: found for kind in kinds for name, found in settings_of(kind).items()}
+
+
+def to_settings(declared: Declared | None, choice: str = "measure") -> dict[str, Any]:
+    if declared is None:
+        return {choice: NOTHING}
+    settings: dict[str, Any] = {choice: declared.key}
+    for name in settings_of(type(declared)):
+        value = getattr(declared, name)
+        settings |= to_settings(value, name) if name in CHOICES else {name: value}
+    return settings
+
+
+def from_settings(settings: Mapping[str, Any]) -> Measure:
+    """The unfitted measure. Values may be text, and a setting that has no effect is an error."""
+    unused = expand_shorthand(settings)
+    built = _build("measure", unused)
+    assert isinstance(built, Measure)
+    for name in unused:
+        raise InputError(_no_effect(name, built))
+    return built
+
+
+def expand_shorthand(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Spell out `window=5` as a band, and name the window whose own parameter is given."""
+    expanded = dict(settings)
+    if str(expanded.get("window", "")).lstrip("+-").isdigit():
+        expanded |= {"window": "band", "radius": expanded["window"]}
+    for key, kind in WINDOWS.items():
+        if expanded.keys() & settings_of(kind).keys():
+            expanded.setdefault("window", key)
+    return expanded
+
+
+def to_python(declared: Declared) -> str:
+    """Code that builds this object, unfitted, after `import warplens as wl`."""
+    arguments = []
+    for name, parameter in settings_of(type(declared)).items():
+        value = getattr(declared, name)
+        if not isinstance(value, Declared):
+            if value != parameter.default or isinstance(parameter, param.Number):
+                arguments.append(f"{name}={value!r}")
+        else:
+            code = to_python(value) if settings_of(type(value)) else repr(value.key)
+            arguments.append(f"{name}={code}")
+    return f"wl.{type(declared).__name__}({', '.join(arguments)})"
+
+
+def _build(choice: str, unused: dict[str, Any]) -> Declared | None:
+    key = unused.pop(choice, None)
+    if key == NOTHING and choice == "window":
+        return None
+    kind = look_up(CHOICES[choice], key, choice.replace("_", " "))
+    values = {
+        name: _build(name, unused) if name in CHOICES else _parse(name, parameter, unused.pop(name))
+        for name, parameter in settings_of(kind).items()
+        if name in unused
+    }
+    return kind(**values)
+
+
+def _parse(name: str, parameter: Any, value: Any) -> Any:
+    if not (isinstance(value, str) and isinstance(parameter, param.Number)):
+        return value
+    whole = isinstance(parameter, param.Integer)
+    try:
+        return int(value) if whole else float(value)
+    except ValueError:
+        raise InputError(f"{name} must be a {'whole ' * whole}number, not {value!r}.") from None
+
+
+def _no_effect(name: str, built: Measure) -> str:
+    owners = [
+        f"{choice} {key}"
+        for choice, kinds in CHOICES.items()
+        for key, kind in kinds.items()
+        if name in settings_of(kind)
+    ]
+    if not owners:
+        return f"There is no setting {name!r}."
+    return f"{name} has no meaning for this {built.label}. It belongs to: {', '.join(owners)}."
