@@ -242,15 +242,14 @@ def test_the_bottleneck_of_a_backtrack_is_at_one_of_its_turns():
 
 def test_an_outlier_does_not_slacken_the_rest_of_the_matching():
     rng = np.random.default_rng(0)
-    x = walk(rng, 400, 3)
+    x = walk(rng, 400, 4) * [1, 1, 1, 0]
     truth = np.linspace(0, 1, 500) ** 1.3 * 399
     y = points_at(x, truth)
-    y[250] += 200
+    y[250, 3] = 200
     matching = check_matching(x, y)
     on_x, on_y = matching.positions.T
     assert on_y[matching.bottleneck] == 250
-    far_from_it = abs(on_y - 250) > 60
-    assert abs(on_x - np.interp(on_y, np.arange(500), truth))[far_from_it].max() < 2
+    assert abs(on_x - np.interp(on_y, np.arange(500), truth)).max() < 2
 
 
 def test_a_single_point_reaches_as_far_as_the_first_distant_vertex():

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple, cast
 import numba
 
 from warplens.arrays import Floats
-from warplens.kernels.jit import Function, inline, kernel
+from warplens.kernels.jit import Function, inline, kernel, variable
 from warplens.kernels.lanes import LANES, Lanes
 
 TILE = LANES - 1  # Segments along the side of a tile, whose vertices then fill the lanes.
-LENGTH, HALF_INVERSE, RADIUS = range(3)
+LENGTH, HALF_INVERSE, RADIUS = range(3)  # A tile's radius, unsquared, is about its middle vertex.
 _SHORTEST = 1e-280  # Stands in for a length of zero, so that nothing divides by it.
 
 
@@ -111,16 +111,27 @@ def backtrack_leash(
 
 
 @inline
-def middle(first: int, last: int) -> int:
-    """The vertex at the centre of a tile's bounding ball."""
-    return (first + last) >> 1
+def _greedy_leash(points: Floats, n: int) -> float:
+    """The leash of a walk over the vertices that always takes the shortest next step."""
+    i, j, last = variable(0), n, len(points) - 1
+    leash = gap_between(points, i, j)
+    while i < n - 1 or j < last:
+        next_i, next_j = min(i + 1, n - 1), min(j + 1, last)
+        both = gap_between(points, next_i, next_j)
+        only_x = gap_between(points, next_i, j) if next_i > i else math.inf
+        only_y = gap_between(points, i, next_j) if next_j > j else math.inf
+        step = min(both, min(only_x, only_y))
+        i, j = (next_i, next_j) if step == both else (next_i, j) if step == only_x else (i, next_j)
+        leash = max(leash, step)
+    return leash
 
 
 @kernel
-def prepare(curves: Curves) -> float:
+def prepare(curves: Curves) -> tuple[float, float, float, float]:
     """Fill in the tables, after scaling the points exactly so that their squares stay in range.
 
-    Returns the factor applied.
+    Returns the factor applied, the longest segment, and two bounds on the distance: the longer
+    leash at the two ends, and that of a greedy walk.
     """
     points, n, columns, sizes = curves
     count, dim = points.shape
@@ -139,15 +150,18 @@ def prepare(curves: Curves) -> float:
             for k in range(dim):
                 columns[tile, k, lane] = points[a, k]
 
-    first = 0
+    first, longest = variable(0), 0.0
     while first < count:
         end = n - 1 if first < n else count - 1
         last = min(first + TILE, end)
-        radius = gap_between(points, last, middle(first, last))
+        centre = (first + last) >> 1
+        radius = gap_between(points, last, centre)
         for a in range(first, last):
             sizes[LENGTH, a] = max(gap_between(points, a, a + 1), _SHORTEST)
             sizes[HALF_INVERSE, a] = 0.5 / sizes[LENGTH, a]
-            radius = max(radius, gap_between(points, a, middle(first, last)))
+            longest = max(longest, sizes[LENGTH, a])
+            radius = max(radius, gap_between(points, a, centre))
         sizes[RADIUS, first] = math.sqrt(radius) * (1 + 1e-9)  # Room for rounding.
         first = last + (last == end)
-    return scale
+    ends = max(gap_between(points, variable(0), n), gap_between(points, n - 1, count - 1))
+    return scale, longest, ends, _greedy_leash(points, n)

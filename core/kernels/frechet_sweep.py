@@ -1,18 +1,24 @@
 """Reachability in the free-space diagram (Alt and Godau 1995), a tile of cells at a time.
 
-A side of a cell pairs a vertex of one curve with a segment of the other. The `front` has a row for
-every segment, which describes the latest side on it:
+A side of a cell pairs a vertex of one curve with a segment of the other. The `front` has a column
+for every segment, which describes the latest side on it:
 
 - VALUE: the leash that reaches the side, never below `level`; infinite if above `cap`.
 - FOOT, NEAR: the parabola of the vertex that has pushed the path farthest along the segment.
-- COST, if the front has that column: the least sum of `near` over the sides crossed so far.
+- COST: the least sum of `near` over the sides crossed so far.
 
-A value equals `level` exactly when the side is reachable at that level. Larger values only estimate
-the leash needed, as a side remembers one way of reaching it, but they are usually exact too.
+A sweep has one of three modes:
+
+- RELAXED lets paths go back along a segment. That is quick, and the values are lower bounds.
+- MONOTONE does not. A value equals `level` exactly when the side is reachable at that level. Larger
+  values are estimates, as a side remembers only one way of reaching it, but are usually exact too.
+- PRICED is MONOTONE, and keeps COST as well.
 """
 
 import math
 from typing import NamedTuple
+
+import numpy as np
 
 from warplens.arrays import Floats, Ints
 from warplens.kernels.frechet_geometry import (
@@ -24,7 +30,6 @@ from warplens.kernels.frechet_geometry import (
     backtrack_leash,
     free_interval,
     gap_between,
-    middle,
     project,
     project_lanes,
 )
@@ -32,6 +37,7 @@ from warplens.kernels.jit import inline, kernel
 from warplens.kernels.lanes import LANES, greatest
 from warplens.kernels.wavefront import load, store_value
 
+RELAXED, MONOTONE, PRICED = range(3)
 VALUE, FOOT, NEAR, COST = range(4)
 FLOOR_X, FLOOR_Y, X_SAVING = range(3)
 
@@ -44,6 +50,9 @@ _PLANE = LANES * LANES
 _LONG = 1e3
 
 Box = tuple[int, int, int, int]  # The first and last vertex of x, then of y.
+Side = tuple[float, float, float]  # VALUE, FOOT and NEAR.
+
+_unsigned = np.uintp  # Such an index needs no check for counting from the end.
 
 
 class Notes(NamedTuple):
@@ -58,48 +67,54 @@ class Notes(NamedTuple):
 
 
 @inline
-def _note(notes: Notes, layer: int, box: Box, value: float) -> None:
+def _note_floors(notes: Notes, box: Box, x_floor: float, y_floor: float) -> None:
+    """The box's free space must be convex: a cell, or a tile that is all free."""
     first_sample, layers = notes
     for p in range(first_sample[box[0]], first_sample[box[1]]):
         for q in range(first_sample[box[2]], first_sample[box[3]]):
-            layers[layer, p, q] = value
+            layers[FLOOR_X, p, q], layers[FLOOR_Y, p, q] = x_floor, y_floor
 
 
 @inline
-def _note_floors(curves: Curves, front: Floats, box: Box, level: float, notes: Notes) -> None:
-    """The box's free space must be convex: a cell, or a tile that is all free."""
-    for layer in range(2):
-        for segment in range(box[2 * layer], box[2 * layer + 1]):
-            if front[segment, VALUE] <= level:
-                length = curves.sizes[LENGTH, segment]
-                low, _ = free_interval(front[segment, FOOT], front[segment, NEAR], length, level)
-                _note(notes, layer, box, (segment - layer * curves.n) + low)
-                break
+def _floor(side: Side, length: float, level: float) -> float:
+    """The least reachable fraction of a side."""
+    value, foot, near = side
+    return free_interval(foot, near, length, level)[0] if value <= level else math.inf
+
+
+@inline
+def _least_floor(curves: Curves, front: Floats, first: int, last: int, level: float) -> float:
+    """The least reachable position on these segments of one curve."""
+    for k in range(first, last):
+        if front[VALUE, k] <= level:
+            side = front[VALUE, k], front[FOOT, k], front[NEAR, k]
+            position = k if k < curves.n else k - curves.n
+            return position + _floor(side, curves.sizes[LENGTH, k], level)
+    return math.inf
 
 
 @inline
 def _least_value(front: Floats, first: int, last: int) -> float:
     least = math.inf
     for segment in range(first, last):
-        least = min(least, front[segment, VALUE])
+        least = min(least, front[VALUE, _unsigned(segment)])
     return least
 
 
 @inline
-def _close(front: Floats, first: int, last: int) -> None:
-    for segment in range(first, last):
-        front[segment, VALUE] = math.inf
+def _cross_uniform(front: Floats, first: int, last: int, turning: float, free: bool) -> None:
+    """Cross a tile that is all blocked or all free.
 
-
-@inline
-def _open(front: Floats, first: int, last: int, turning: float) -> None:
-    """Cross a free tile: any earlier side, or any on the other curve, reaches all of a side."""
+    In a free one, any earlier side, or any on the other curve, reaches the whole of a side.
+    """
     for segment in range(first, last):
-        if turning <= front[segment, VALUE]:
-            front[segment, VALUE] = turning
-            front[segment, FOOT] = front[segment, NEAR] = 0.0
+        k = _unsigned(segment)
+        if not free:
+            front[VALUE, k] = math.inf
+        elif turning <= front[VALUE, k]:
+            front[VALUE, k], front[FOOT, k], front[NEAR, k] = turning, 0.0, 0.0
         else:
-            turning = front[segment, VALUE]
+            turning = front[VALUE, k]
 
 
 @inline
@@ -157,73 +172,93 @@ def _measure_sides(curves: Curves, box: Box, level: float, scratch: Floats) -> N
 
 
 @inline
-def _leave(
-    front: Floats, segment: int, turning: float, foot: float, near: float, length: float, cap: float
-) -> None:
-    """Move the front across a cell, to the next side on the same segment.
+def _leave(side: Side, turning: float, foot: float, near: float, length: float, cap: float) -> Side:
+    """The next side on the same segment, across a cell.
 
     A path that turns, having entered on the other curve's segment, can reach all of that side.
     One that goes straight cannot go back along the segment.
     """
-    straight = front[segment, VALUE]
+    straight, held_foot, held_near = side
     value = max(turning, near)
     if max(straight, near) < turning and near <= cap:
-        held_foot, held_near = front[segment, FOOT], front[segment, NEAR]
         straight = max(straight, backtrack_leash(held_foot, held_near, foot, near, length))
         if straight < turning:
             value = straight
             held, _ = free_interval(held_foot, held_near, length, value)
             if held > free_interval(foot, near, length, value)[0]:
                 foot, near = held_foot, held_near
-    front[segment, VALUE] = value if value <= cap else math.inf
-    front[segment, FOOT], front[segment, NEAR] = foot, near
+    return value if value <= cap else math.inf, foot, near
 
 
 @inline
 def _cross_cells(
     curves: Curves, front: Floats, box: Box, level: float, cap: float, scratch: Floats, notes: Notes
 ) -> None:
-    sizes = curves.sizes
+    _, n, _, sizes = curves
     top, bottom, left, right = box
     for i in range(top, bottom):
+        noted = notes.layers.size > 0 and notes.first_sample[i] < notes.first_sample[i + 1]
+        row, x_length = _unsigned(i - top), sizes[LENGTH, i]
+        on_x = front[VALUE, i], front[FOOT, i], front[NEAR, i]
         for j in range(left, right):
-            row, lane = i - top, j - left
-            on_x, on_y = front[i, VALUE], front[j, VALUE]
-            if min(on_x, on_y) < math.inf:
-                if notes.layers.size:
-                    _note_floors(curves, front, (i, i + 1, j, j + 1), level, notes)
-                foot, near = scratch[_X_FOOT, row, lane], scratch[_X_NEAR, row, lane]
-                _leave(front, i, on_y, foot, near, sizes[LENGTH, i], cap)
-                foot, near = scratch[_Y_FOOT, row, lane], scratch[_Y_NEAR, row, lane]
-                _leave(front, j, on_x, foot, near, sizes[LENGTH, j], cap)
-            if front[i, VALUE] > cap:
-                scratch[_X_NEAR, row, lane] = math.inf
-            if front[j, VALUE] > cap:
-                scratch[_Y_NEAR, row, lane] = math.inf
+            k, lane = _unsigned(j), _unsigned(j - left)
+            on_y, y_length = (front[VALUE, k], front[FOOT, k], front[NEAR, k]), sizes[LENGTH, k]
+            if min(on_x[VALUE], on_y[VALUE]) > cap:
+                continue
+            if noted:
+                x_floor, y_floor = _floor(on_x, x_length, level), _floor(on_y, y_length, level)
+                _note_floors(notes, (i, i + 1, j, j + 1), i + x_floor, j - n + y_floor)
+            foot, near = scratch[_Y_FOOT, row, lane], scratch[_Y_NEAR, row, lane]
+            side = _leave(on_y, on_x[VALUE], foot, near, y_length, cap)
+            front[VALUE, k], front[FOOT, k], front[NEAR, k] = side
+            foot, near = scratch[_X_FOOT, row, lane], scratch[_X_NEAR, row, lane]
+            on_x = _leave(on_x, on_y[VALUE], foot, near, x_length, cap)
+        front[VALUE, i], front[FOOT, i], front[NEAR, i] = on_x
 
 
 @inline
-def _add_costs(front: Floats, box: Box, scratch: Floats, notes: Notes) -> None:
+def _relax(front: Floats, field: int, box: Box, cap: float, scratch: Floats, notes: Notes) -> None:
+    """Cross the cells in any order along a segment, for the greatest `near` or for their sum."""
     top, bottom, left, right = box
     for i in range(top, bottom):
-        on_x = front[i, COST]
+        row, on_x = _unsigned(i - top), front[field, i]
         for j in range(left, right):
-            on_y = front[j, COST]
+            k, lane = _unsigned(j), _unsigned(j - left)
+            x_near, y_near = scratch[_X_NEAR, row, lane], scratch[_Y_NEAR, row, lane]
+            on_y = front[field, k]
             if notes.layers.size:
-                _note(notes, X_SAVING, (i, i + 1, j, j + 1), on_y - on_x)
-            cheaper = min(on_x, on_y)
-            on_x = cheaper + scratch[_X_NEAR, i - top, j - left]
-            front[j, COST] = cheaper + scratch[_Y_NEAR, i - top, j - left]
-        front[i, COST] = on_x
+                notes.layers[X_SAVING, notes.first_sample[i], notes.first_sample[k]] = on_y - on_x
+            best = min(on_x, on_y)
+            if field == VALUE:
+                on_x, front[field, k] = max(best, x_near), max(best, y_near)
+            else:
+                on_x = best + (x_near if x_near <= cap else math.inf)
+                front[field, k] = best + (y_near if y_near <= cap else math.inf)
+        front[field, i] = on_x
 
 
 @kernel
 def sweep(
-    curves: Curves, front: Floats, box: Box, level: float, cap: float, scratch: Floats, notes: Notes
-) -> None:
-    """Move the front across a box of the diagram, which starts at the corner of a tile."""
-    points, _, _, sizes = curves
-    priced = front.shape[1] > COST
+    curves: Curves,
+    front: Floats,
+    scratch: Floats,
+    box: Box,
+    mode: int,
+    level: float,
+    cap: float,
+    notes: Notes,
+) -> float:
+    """Move the front across a box of whole tiles, and return the value at its last corner.
+
+    A box at the diagram's first corner starts afresh. The leashes at those two corners are left for
+    the caller to check.
+    """
+    points, n, _, sizes = curves
+    if box[0] == 0 and box[2] == n:
+        for k in range(len(points)):
+            front[VALUE, k] = front[COST, k] = level if k == 0 or k == n else math.inf
+            front[FOOT, k] = front[NEAR, k] = 0.0
+
     for top in range(box[0], box[1], TILE):
         bottom = min(top + TILE, box[1])
         for left in range(box[2], box[3], TILE):
@@ -233,32 +268,24 @@ def sweep(
             entering = min(on_x, on_y)
             if entering > cap:
                 continue
-            centres = math.sqrt(gap_between(points, middle(top, bottom), middle(left, right)))
+            centres = math.sqrt(gap_between(points, (top + bottom) >> 1, (left + right) >> 1))
             radii = sizes[RADIUS, top] + sizes[RADIUS, left]
-            if centres - radii > math.sqrt(cap) and not priced:
-                _close(front, top, bottom)
-                _close(front, left, right)
-                continue
             free = centres + radii <= math.sqrt(entering)
-            if priced or not free:
-                free = _measure_vertices(curves, tile, scratch) <= entering
-            if priced or not free:
-                _measure_sides(curves, tile, level, scratch)
-            if free and not (priced and notes.layers.size):
-                if notes.layers.size:
-                    _note_floors(curves, front, tile, level, notes)
-                _open(front, top, bottom, on_y)
-                _open(front, left, right, on_x)
-            else:
+            uniform = free or centres - radii > math.sqrt(cap)
+            if mode == PRICED or not uniform:
+                uniform = free = _measure_vertices(curves, tile, scratch) <= entering
+            if mode == PRICED or not uniform:
+                _measure_sides(curves, tile, entering, scratch)
+
+            if uniform and not (mode == PRICED and notes.layers.size):
+                if free and notes.layers.size:
+                    x_floor = _least_floor(curves, front, top, bottom, level)
+                    y_floor = _least_floor(curves, front, left, right, level)
+                    _note_floors(notes, tile, x_floor, y_floor)
+                _cross_uniform(front, top, bottom, on_y, free)
+                _cross_uniform(front, left, right, on_x, free)
+            elif mode != RELAXED:
                 _cross_cells(curves, front, tile, level, cap, scratch, notes)
-            if priced:
-                _add_costs(front, tile, scratch, notes)
-
-
-@kernel
-def start(curves: Curves, front: Floats, level: float) -> None:
-    """Put the front at the diagram's first corner."""
-    for segment in range(len(front)):
-        for column in range(front.shape[1]):
-            front[segment, column] = 0.0 if segment == 0 or segment == curves.n else math.inf
-    front[0, VALUE] = front[curves.n, VALUE] = level
+            if mode == PRICED or (mode == RELAXED and not uniform):
+                _relax(front, COST if mode == PRICED else VALUE, tile, cap, scratch, notes)
+    return float(min(front[VALUE, box[1] - 1], front[VALUE, box[3] - 1]))

@@ -13,8 +13,14 @@ import numpy as np
 
 from warplens.arrays import Bools, Floats
 from warplens.kernels.frechet_geometry import TILE, Curves, prepare
-from warplens.kernels.frechet_search import STATE_SIZE, TOLERANCE, narrow
-from warplens.kernels.frechet_sweep import COST, SCRATCH_SHAPE, VALUE, Notes, start, sweep
+from warplens.kernels.frechet_sweep import (
+    MONOTONE,
+    PRICED,
+    RELAXED,
+    SCRATCH_SHAPE,
+    Notes,
+    sweep,
+)
 from warplens.kernels.frechet_trace import CLOSEST, HIGHEST, LOWEST, paint, walk_back
 from warplens.kernels.lanes import LANES
 from warplens.runtime import check_cancelled
@@ -22,7 +28,7 @@ from warplens.runtime import check_cancelled
 CELLS_PER_CALL = 8_000_000  # In few dimensions: a tenth of a second at worst.
 SMALLEST_BLOCK = 4 * TILE
 
-_SLACK = 10 * TOLERANCE  # On squared leashes, so that a computed distance always admits a path.
+_TOLERANCE = 1e-11  # Relative, on squared leashes.
 _NO_NOTES = Notes(np.empty(0, np.int64), np.empty((0, 0, 0)))
 
 
@@ -36,13 +42,33 @@ class Matching:
 
 
 def frechet_distance(x: Floats, y: Floats) -> float:
-    """δ(x, y) to a relative 2·10⁻¹¹, in linear memory."""
-    curves, scale = _prepared(x, y)
-    front, scratch = np.empty((len(curves.points), COST)), np.empty(SCRATCH_SHAPE)
-    state = np.zeros(STATE_SIZE)
-    while (squared := narrow(curves, front, scratch, _NO_NOTES, state, _cells_per_call(x))) < 0:
-        check_cancelled()
-    return math.sqrt(squared) / scale
+    """δ(x, y) to a relative 2·10⁻¹¹, in linear memory.
+
+    Letting paths go back within a segment gives a lower bound in one quick sweep (the vertex–edge
+    distance of Har-Peled, Raichel and Robson 2025), and it is often the answer. Otherwise the sweep
+    that refutes it guesses the critical value, and two more confirm that. Should guesses keep
+    failing, the bracket is halved between them.
+    """
+    diagram = _Diagram(x, y)
+    lower, upper = diagram.ends, diagram.greedy
+    if lower < upper:
+        lower = min(diagram.sweep(RELAXED, lower, upper), upper)
+        # Waiting instead of going back lengthens the leash by one segment at most.
+        upper = min(upper, (math.sqrt(lower) + math.sqrt(diagram.longest)) ** 2)
+    guess, probes = lower, 0
+    while upper > lower * (1 + 3 * _TOLERANCE) + 1e-300:
+        probes += 1
+        level = guess * (1 + _TOLERANCE)
+        if level >= upper:
+            level = guess * (1 - _TOLERANCE)
+        if probes % 6 == 0 or not lower <= level < upper or (level == lower and probes > 1):
+            level = (lower + upper) / 2
+        needed = diagram.sweep(MONOTONE, level, upper)
+        if needed <= level:
+            upper = level
+        else:
+            lower, guess = level, min(needed, upper)
+    return math.sqrt(guess if lower <= guess <= upper else upper) / diagram.scale
 
 
 def frechet_matching(x: Floats, y: Floats, distance: float) -> Matching:
@@ -51,17 +77,17 @@ def frechet_matching(x: Floats, y: Floats, distance: float) -> Matching:
     Of the many there are, it follows the cells with the least sum of squared leashes from each
     vertex to its segment, as far as the order of the points allows.
     """
-    curves, scale = _prepared(x, y)
+    diagram = _Diagram(x, y)
     last_positions = len(x) - 1, len(y) - 1  # A single point has been given a segment.
-    crossings = np.minimum(_crossings(curves, _level(distance * scale)), last_positions)
+    crossings = np.minimum(_crossings(diagram, diagram.level(distance)), last_positions)
     lowest = np.maximum.accumulate(crossings[:, LOWEST])
     highest = _least_from_here_on(crossings[:, HIGHEST])
     closest = crossings[:, CLOSEST]
     # The monotone sequence that strays least from the closest points.
     ordered = (np.maximum.accumulate(closest) + _least_from_here_on(closest)) / 2
     positions = np.clip(ordered, lowest, highest)
-    unavoidable = _leashes(curves, np.clip(closest, lowest, highest))
-    return Matching(positions, _leashes(curves, positions) / scale, int(unavoidable.argmax()))
+    unavoidable = diagram.leashes(np.clip(closest, lowest, highest))
+    return Matching(positions, diagram.leashes(positions), int(unavoidable.argmax()))
 
 
 def reachable_raster(x: Floats, y: Floats, epsilon: float, at_x: Floats, at_y: Floats) -> Bools:
@@ -69,25 +95,15 @@ def reachable_raster(x: Floats, y: Floats, epsilon: float, at_x: Floats, at_y: F
 
     Both lists of positions are sorted; a position beyond an end of its curve means that end.
     """
-    curves, scale = _prepared(x, y)
-    points, n = curves.points, curves.n
-    level = _level(epsilon * scale)
+    diagram = _Diagram(x, y)
+    level = diagram.level(epsilon)
     reachable = np.zeros((len(at_x), len(at_y)), np.bool_)
-    if not reachable.size or math.dist(points[0], points[n]) > math.sqrt(level):
-        return reachable
-
-    at_x, at_y = np.clip(at_x, 0.0, len(x) - 1.0), np.clip(at_y, 0.0, len(y) - 1.0)
-    notes = _notes(curves, at_x, at_y, layers=2)
-    front, scratch = np.empty((len(points), COST)), np.empty(SCRATCH_SHAPE)
-    start(curves, front, level)
-    # Nothing beyond the last sample's tile can matter.
-    bottom = min(TILE * (int(at_x[-1]) // TILE + 1), n - 1)
-    right = min(n + TILE * (int(at_y[-1]) // TILE + 1), len(points) - 1)
-    rows = TILE * (1 + _cells_per_call(x) // (TILE * (right - n)))
-    for top in range(0, bottom, rows):
-        check_cancelled()
-        sweep(curves, front, (top, min(top + rows, bottom), n, right), level, level, scratch, notes)
-    paint(np.concatenate(_samples(curves, at_x, at_y)), at_x, at_y, notes.layers, level, reachable)
+    if reachable.size and diagram.leashes(np.zeros((1, 2)))[0] <= math.sqrt(level) / diagram.scale:
+        at_x, at_y = np.clip(at_x, 0.0, len(x) - 1.0), np.clip(at_y, 0.0, len(y) - 1.0)
+        notes = diagram.blank_notes(at_x, at_y, layers=2)
+        diagram.sweep(MONOTONE, level, level, notes, (0, 0), (int(at_x[-1]), int(at_y[-1])))
+        samples = np.concatenate(diagram.samples(at_x, at_y))
+        paint(samples, at_x, at_y, notes.layers, level, reachable)
     return reachable
 
 
@@ -100,85 +116,91 @@ def points_at(x: Floats, positions: Floats, origin: Floats | float = 0.0) -> Flo
     return points
 
 
-def _prepared(x: Floats, y: Floats) -> tuple[Curves, float]:
-    """The curves as kernels take them, and the factor by which they have been scaled."""
-    if len(x) == 1 or len(y) == 1:
-        x, y = (np.repeat(curve, 2, axis=0) if len(curve) == 1 else curve for curve in (x, y))
-    points = np.concatenate((x, y))
-    columns = np.empty(((len(y) - 2) // TILE + 1, y.shape[1], LANES))
-    curves = Curves(points, len(x), columns, np.zeros((3, len(points) + LANES)))
-    return curves, prepare(curves)
+class _Diagram:
+    """The free-space diagram of two curves. Its levels are squared leashes, after scaling."""
 
+    def __init__(self, x: Floats, y: Floats) -> None:
+        if len(x) == 1 or len(y) == 1:
+            x, y = (np.repeat(curve, 2, axis=0) if len(curve) == 1 else curve for curve in (x, y))
+        (n, dim), m = x.shape, len(y)
+        columns = np.empty(((m - 2) // TILE + 1, dim, LANES))
+        self.curves = Curves(np.concatenate((x, y)), n, columns, np.zeros((3, n + m + LANES)))
+        self.scale, self.longest, self.ends, self.greedy = prepare(self.curves)
+        self.rows, self.columns = n - 1, m - 1
+        self.front, self._scratch = np.empty((4, n + m)), np.empty(SCRATCH_SHAPE)
+        self._strip = TILE * (1 + CELLS_PER_CALL // (TILE * m * (1 + dim // 256)))
 
-def _cells_per_call(x: Floats) -> int:
-    return CELLS_PER_CALL // (1 + len(x[0]) // 256)
+    def level(self, epsilon: float) -> float:
+        """With enough slack that a computed distance always admits a path."""
+        return min(float(epsilon) * self.scale, 1e50) ** 2 * (1 + 10 * _TOLERANCE)
 
+    def sweep(
+        self,
+        mode: int,
+        level: float,
+        cap: float,
+        notes: Notes = _NO_NOTES,
+        first: tuple[int, int] = (0, 0),
+        last: tuple[int, int] | None = None,
+    ) -> float:
+        """Move the front from the `first` cell, at a tile's corner, to the tile of the `last`."""
+        bottom, right, n = self.rows, self.columns, self.curves.n
+        if last:
+            bottom = min(bottom, TILE * (last[0] // TILE + 1))
+            right = min(right, TILE * (last[1] // TILE + 1))
+        for top in range(first[0], bottom, self._strip):
+            if top:
+                check_cancelled()
+            box = (top, min(top + self._strip, bottom), n + first[1], n + right)
+            value = sweep(self.curves, self.front, self._scratch, box, mode, level, cap, notes)
+        return value
 
-def _level(epsilon: float) -> float:
-    return min(float(epsilon) * float(epsilon), 1e100) * (1 + _SLACK)
+    def blank_notes(self, at_x: Floats, at_y: Floats, layers: int) -> Notes:
+        on_x = np.searchsorted(at_x, np.arange(self.rows))
+        on_y = np.searchsorted(at_y, np.arange(self.columns))
+        first_sample = np.concatenate((on_x, [len(at_x)], on_y, [len(at_y)]))
+        return Notes(first_sample, np.full((layers, len(at_x), len(at_y)), np.inf))
+
+    def samples(self, at_x: Floats, at_y: Floats) -> tuple[Floats, Floats]:
+        x, y = np.split(self.curves.points, [self.curves.n])
+        return points_at(x, at_x, x[0]), points_at(y, at_y, x[0])
+
+    def leashes(self, positions: Floats) -> Floats:
+        gaps = np.subtract(*self.samples(positions[:, 0], positions[:, 1]))
+        leashes: Floats = np.sqrt(np.einsum("ij,ij->i", gaps, gaps)) / self.scale
+        return leashes
 
 
 def _least_from_here_on(values: Floats) -> Floats:
     return np.minimum.accumulate(values[::-1])[::-1]
 
 
-def _samples(curves: Curves, at_x: Floats, at_y: Floats) -> tuple[Floats, Floats]:
-    x, y = np.split(curves.points, [curves.n])
-    return points_at(x, at_x, x[0]), points_at(y, at_y, x[0])
-
-
-def _leashes(curves: Curves, positions: Floats) -> Floats:
-    gaps = np.subtract(*_samples(curves, positions[:, 0], positions[:, 1]))
-    leashes: Floats = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
-    return leashes
-
-
-def _notes(curves: Curves, at_x: Floats, at_y: Floats, layers: int) -> Notes:
-    """Blank notes about the cells of these positions."""
-    first_sample = np.concatenate(
-        [
-            np.append(np.searchsorted(at, np.arange(vertices - 1)), len(at))
-            for at, vertices in ((at_x, curves.n), (at_y, len(curves.points) - curves.n))
-        ]
-    )
-    return Notes(first_sample, np.full((layers, len(at_x), len(at_y)), np.inf))
-
-
-def _crossings(curves: Curves, level: float) -> Floats:
+def _crossings(diagram: _Diagram, level: float) -> Floats:
     """The free range of every side that the matching crosses, between the two corners.
 
     One sweep keeps the front at the edges of each block; the way back sweeps its blocks again.
     """
-    n, last = curves.n, len(curves.points) - 1
+    rows, columns = diagram.rows, diagram.columns
+    on_x, on_y = np.split(diagram.front, [diagram.curves.n], axis=1)
     # Kept fronts shrink with the block and its notes grow; this size balances the two.
-    size = max(SMALLEST_BLOCK, TILE * round((n * (last - n)) ** (1 / 3) / TILE))
-    front, scratch = np.empty((last + 1, COST + 1)), np.empty(SCRATCH_SHAPE)
+    size = max(SMALLEST_BLOCK, TILE * round(0.6 * (rows * columns) ** (1 / 3) / TILE))
+    kept = {}
+    for i in range(0, rows, size):
+        for j in range(0, columns, size):
+            kept[i, j] = on_x[:, i : i + size].copy(), on_y[:, j : j + size].copy()
+            last = i + size - 1, j + size - 1
+            needed = diagram.sweep(PRICED, level, level, _NO_NOTES, (i, j), last)
+    if needed > level:
+        raise ValueError("No matching has so short a leash.")
 
-    def sweep_block(i: int, j: int, notes: Notes) -> None:
-        check_cancelled()
-        box = (i, min(i + size, n - 1), n + j, min(n + j + size, last))
-        sweep(curves, front, box, level, level, scratch, notes)
-
-    while True:
-        start(curves, front, level)
-        kept = {}
-        for i in range(0, n - 1, size):
-            for j in range(0, last - n, size):
-                on_x, on_y = front[i : min(i + size, n)], front[n + j : n + j + size]
-                kept[i, j] = on_x.copy(), on_y.copy()
-                sweep_block(i, j, _NO_NOTES)
-        if min(front[n - 2, VALUE], front[last - 1, VALUE]) <= level:
-            break
-        level = max(4 * level, 1e-40)
-
-    crossings = np.zeros((last - 1, 3, 2))
-    crossings[-1] = n - 1, last - n
-    walker = (n - 2, last - n - 1, math.inf, math.inf)
-    offsets = np.arange(size, dtype=np.float64)
-    while walker[0] + walker[1] > 0:
-        i, j = walker[0] // size * size, walker[1] // size * size
-        front[i : min(i + size, n)], front[n + j : n + j + size] = kept[i, j]
-        notes = _notes(curves, i + offsets, j + offsets, layers=3)
-        sweep_block(i, j, notes)
-        walker = walk_back(curves, notes.layers, level, (i, j), walker, crossings)
+    crossings = np.zeros((rows + columns, 3, 2))
+    crossings[-1] = rows, columns
+    walker = (rows - 1, columns - 1, math.inf, math.inf)
+    while (cell := walker[:2]) != (0, 0):
+        i, j = cell[0] // size * size, cell[1] // size * size
+        on_x[:, i : i + size], on_y[:, j : j + size] = kept[i, j]
+        offsets = np.arange(size, dtype=np.float64)
+        notes = diagram.blank_notes(i + offsets, j + offsets, layers=3)
+        diagram.sweep(PRICED, level, level, notes, (i, j), cell)
+        walker = walk_back(diagram.curves, notes.layers, level, (i, j), walker, crossings)
     return crossings
