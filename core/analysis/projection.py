@@ -1,0 +1,113 @@
+"""Coordinates in which to draw a pair. Distances are never computed from them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from warplens.arrays import Floats
+from warplens.data import Trajectory
+from warplens.measures.result import in_seconds
+from warplens.metrics import LatentMetric
+
+TIME = "time"
+COMPONENTS = ("pc1", "pc2")
+
+_SEARCHED_DIRECTIONS = 10
+_POWER_STEPS = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Coordinate:
+    """One number for each step of A and of B; NaN at masked steps.
+
+    Attributes:
+        variance: The share of the pair's variance that it shows; None for time.
+    """
+
+    kind: Literal["time", "component", "dimension"]
+    name: str
+    unit: str
+    a: Floats
+    b: Floats
+    variance: float | None = None
+
+    def at(self, positions: Floats) -> Floats:
+        """(L, 2) A's and B's value at these pairs of fractional step indices."""
+        sides = []
+        for values, at in zip((self.a, self.b), positions.T, strict=True):
+            valid = np.flatnonzero(~np.isnan(values))
+            sides.append(np.interp(at, valid, values[valid]))
+        return np.stack(sides, axis=1)
+
+
+def coordinate_names(a: Trajectory) -> dict[str, str]:
+    """The key and name of each coordinate that `project` offers."""
+    components = {key: key.upper() for key in COMPONENTS} if a.dim > 1 else {}
+    columns = a.columns or [f"Dimension {k}" for k in range(a.dim)]
+    return components | {TIME: "Time"} | {str(k): name for k, name in enumerate(columns)}
+
+
+def default_keys(dim: int) -> tuple[str, str]:
+    """The states themselves where they fit on a page, and otherwise a shared PCA."""
+    return {1: (TIME, "0"), 2: ("0", "1")}.get(dim, COMPONENTS)
+
+
+def project(
+    a: Trajectory, b: Trajectory, metric: LatentMetric, keys: tuple[str, ...]
+) -> tuple[Coordinate, ...]:
+    """These coordinates of both. The PCA is of their pooled states, as the metric embeds them."""
+    return tuple(map(_Pair(a, b, metric).coordinate, keys))
+
+
+@dataclass
+class _Pair:
+    a: Trajectory
+    b: Trajectory
+    metric: LatentMetric
+
+    def coordinate(self, key: str) -> Coordinate:
+        name = coordinate_names(self.a)[key]
+        if key == TIME:
+            timed = in_seconds(self.a, self.b)
+            clocks = [t.clock - t.clock[0] if timed else t.steps for t in (self.a, self.b)]
+            unit = "s" if timed else "steps"
+            return Coordinate("time", name, unit, *self._by_step(np.concatenate(clocks)))
+        if key in COMPONENTS:
+            values = self._scores[:, COMPONENTS.index(key)]
+            unit = self.metric.unit if self.metric.is_euclidean else ""
+            share = _share(values, self._embedded)
+            return Coordinate("component", name, unit, *self._by_step(values), share)
+        states = np.concatenate([self.a.valid_states, self.b.valid_states])
+        values = states[:, int(key)]
+        return Coordinate("dimension", name, "", *self._by_step(values), _share(values, states))
+
+    @cached_property
+    def _embedded(self) -> Floats:
+        origin = self.a.valid_states[0]
+        states = np.concatenate([self.metric.embed(side, origin) for side in (self.a, self.b)])
+        states -= states.mean(axis=0)
+        return states
+
+    @cached_property
+    def _scores(self) -> Floats:
+        """By subspace iteration, whose work is linear in both the steps and the dimensions."""
+        states = self._embedded
+        basis = np.random.default_rng(0).normal(size=(states.shape[1], _SEARCHED_DIRECTIONS))
+        for _ in range(_POWER_STEPS):
+            basis = np.linalg.qr(states.T @ (states @ basis)).Q
+        reduced = states @ basis
+        scores = reduced @ np.linalg.eigh(reduced.T @ reduced).eigenvectors[:, :-3:-1]
+        # A sign is arbitrary; A starting low keeps the picture from flipping between settings.
+        return np.asarray(scores * np.where(scores[0] > 0, -1, 1))
+
+    def _by_step(self, pooled: Floats) -> tuple[Floats, Floats]:
+        a, b = np.full(len(self.a), np.nan), np.full(len(self.b), np.nan)
+        a[self.a.steps], b[self.b.steps] = np.split(pooled, [len(self.a.steps)])
+        return a, b
+
+
+def _share(values: Floats, states: Floats) -> float:
+    total = float(states.var(axis=0).sum())
+    return float(values.var()) / total if total else 0.0
