@@ -26,20 +26,20 @@ SAMPLES: dict[str, Sample] = {
             "World model, trained",
             "Latent states of a small world model that watches a pendulum (posterior), and of "
             "its imagined rollouts under the same torques (prior).",
-            ("posterior/0", "prior/0/0"),
+            ("posterior/0", "prior/0/5"),
         ),
         Sample(
             "pendulum_early",
             "World model, early in training",
             "The same pendulum episodes through the same model after 150 of its 2,000 updates.",
-            ("posterior/0", "prior/0/0"),
+            ("posterior/0", "prior/0/5"),
         ),
         Sample(
             "handover",
             "Robot handover demonstrations",
             "Seven human demonstrations in which one simulated robot arm hands a hammer to "
             "another, from robosuite.",
-            ("demo_1", "demo_2"),
+            ("demo_2", "demo_6"),
         ),
         Sample(
             "teaching",

@@ -10,14 +10,14 @@ from warplens.io.stored import StoredArrays
 
 # A key's last word gives its role: "prev_action" holds actions, and "attention_mask" a mask.
 ROLE_WORDS = {
-    "offsets": "offsets offset indptr ends",
+    "offsets": "offsets indptr ends",
     "splits": "indices",
     "lengths": "lengths length lens len",
     "first": "first starts start",
     "last": "last done dones terminal terminals terminated terminations truncated truncations "
     "timeouts",
     "episode": "episode episodes",
-    "mask": "mask masks valid",
+    "mask": "mask masks",
     "padding": "padding pad padded",
     "ids": "ids id",
     "labels": "labels label classes",
@@ -45,6 +45,7 @@ STATE_NAMES = (
     {"latents", "latent", "embeddings", "states", "state", "values", "trajectories", "z"},
     {"obs", "observation", "observations"},
 )
+COORDINATES = {"x", "y", "z", "lon", "lat", "longitude", "latitude"}
 
 
 class ArrayKeys:
@@ -113,6 +114,12 @@ class ArrayKeys:
 
     def _plain_states(self) -> list[str]:
         candidates = self.states or self.readable
+        parts = [key for key in candidates if key.lower() in COORDINATES]
+        if len(parts) > 1 and all(self.arrays[key].ndim == 1 for key in parts):
+            raise InputError(
+                f"{listed(parts)} may be dimensions of one trajectory, or trajectories of their "
+                "own. Save them as one array with np.column_stack, or choose with key=."
+            )
         for names in STATE_NAMES:
             if named := [key for key in candidates if _subject(key) in names]:
                 one_space = names is STATE_NAMES[0] and self._same_width(named)
@@ -141,14 +148,22 @@ class ArrayKeys:
             return "padding"
         if name in (("episode", "index"), ("episode", "id")):
             return "episode"
+        if name[-1:] == ("valid",) and array.dtype.kind == "b":
+            return "mask"
         role = LONE_ROLES.get("_".join(name)) or ROLES.get(name[-1] if name else "")
         is_measured = array.dtype.kind == "f"
-        if role in ("episode", "model", "layer", "source", "first", "last") and is_measured:
-            # "episode_3" and "layer_6" hold states; flags may be stored as floats.
-            return role if role in ("first", "last") and array.ndim == 1 else None
+        # These words also end the names of states: "layer_6", "hidden_last", "episode_3".
+        if role in ("episode", "model", "layer", "source") and is_measured:
+            return None
+        if role in ("first", "last") and is_measured and array.ndim > 1:
+            return None
         if name == ("y",) and (is_measured or array.ndim > 1):
             return None
         return None if role == "episode" and numbers(key) else role
+
+
+def is_named_as_states(key: str) -> bool:
+    return any(_subject(key) in names for names in STATE_NAMES)
 
 
 def source_of(key: str) -> str | None:

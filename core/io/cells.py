@@ -17,7 +17,10 @@ Column: TypeAlias = "pd.Series[str]"
 MISSING = {"", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "NAN", "NaT", "-", "–", "—", "?"}
 MISSING |= {"null", "NULL", "None", "none"}
 GROUP_MARKS = " '’\u00a0\u202f"
-NUMBER = re.compile(rf"[-+−]?([.,]?\d[\d.,{GROUP_MARKS}]*([eE][-+−]?\d+)?|inf)")
+# Wider than what can be read: "(1.5)" or "3 m" must get an error, not be passed over as text.
+NUMBER = re.compile(
+    rf"[-+−($€£]{{0,2}}([.,]?\d[\d.,{GROUP_MARKS}]*([eE][-+−]?\d+)?|inf)([-)%°€]| [a-z/]{{1,3}})?"
+)
 DAY_AND_MONTH = r"^(\d{1,2})([-/.])(\d{1,2})\2\d{2}"
 
 
@@ -70,18 +73,15 @@ def to_numbers(column: Column, decimal: str | None) -> Floats:
     refuse(
         text[values.isna()],
         f"is not a number with the decimal mark {decimal or '.'!r}",
-        "Correct or empty that cell",
+        "Correct or empty that cell, or leave the column out with state_columns=",
     )
     return values.reindex(column.index).to_numpy(dtype=np.float64, na_value=np.nan)
 
 
 def to_seconds(column: Column, date_format: str | None) -> Floats:
     """Dates as seconds since 1970 (UTC unless they name a zone), clock times since midnight."""
-    codes = pd.factorize(column)[0]  # trajectories often share their timestamps
-    first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
-    distinct = column.iloc[first_rows].astype(str)
-    seconds = _seconds_since_1970(distinct, date_format or "ISO8601")
-    text = _filled(distinct[seconds.isna()])
+    seconds = _seconds_since_1970(column.astype("string"), date_format or "ISO8601")
+    text = _filled(column[seconds.isna()])
     if len(text):
         seconds[text.index] = (
             _seconds_since_1970(text, date_format) if date_format else _seconds_as_spelled(text)
@@ -91,7 +91,7 @@ def to_seconds(column: Column, date_format: str | None) -> Floats:
             "is not a date or a time",
             "Correct it, or pass date_format=",
         )
-    return np.append(seconds.to_numpy(), np.nan)[codes]
+    return seconds.to_numpy(dtype=np.float64)
 
 
 def refuse(cells: Column, cause: str, remedy: str) -> None:

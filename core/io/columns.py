@@ -8,7 +8,7 @@ import pandas as pd
 
 from warplens.errors import InputError
 from warplens.io.cells import holds_numbers
-from warplens.io.names import choose, letters, listed, words
+from warplens.io.names import choose, letters, listed, numbers, words
 from warplens.io.options import ReadOptions, as_names
 
 
@@ -45,6 +45,7 @@ SECONDS_IN |= {
     "minutes": 60.0,
     "h": 3600.0,
     "hours": 3600.0,
+    "days": 86400.0,
 }
 
 
@@ -118,7 +119,10 @@ def state_columns(table: pd.DataFrame, options: ReadOptions, taken: list[str]) -
             f"none of the columns {listed(table.columns)} holds states. Give one row for each "
             "point and one column of numbers for each dimension, or pass state_columns=."
         )
-    return states
+    # x, y, z and z0, z1, … mean the same in whatever order a file has them.
+    if {_plain(name) for name in states} <= {"x", "y", "z"}:
+        return sorted(states, key=_plain)
+    return sorted(states, key=numbers) if len(set(map(letters, states))) == 1 else states
 
 
 def _plain(name: str) -> str:

@@ -13,6 +13,7 @@ from warplens.io.options import ReadOptions
 
 # On a tie the earlier one wins: "1,5;2,5" holds two numbers under both ";" and ",".
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+TITLE_ROWS = 10
 
 Rows = dict[int, list[str]]  # by the number of the line that ends the row, from 1
 
@@ -29,9 +30,14 @@ class Dialect:
 
 def find_dialect(lines: list[str], options: ReadOptions) -> Dialect:
     """Judge by the first lines of the file."""
-    splits = {separator: _split(lines, separator) for separator in SEPARATORS}
+    # Beside decimal commas, a comma can separate cells only if they are quoted.
+    allows_comma = options.decimal != "," or any('"' in line for line in lines)
+    splits = {mark: _split(lines, mark) for mark in SEPARATORS if allows_comma or mark != ","}
     scores = {separator: _score(rows) for separator, rows in splits.items()}
-    separator = max(scores, key=scores.__getitem__) if any(map(any, scores.values())) else ","
+    # Spaces also stand inside dates and names, so they separate only where nothing else does.
+    separator = max(scores, key=lambda mark: (any(scores[mark]), mark != " ", scores[mark]))
+    if not any(scores[separator]):  # a single column
+        separator = "," if allows_comma else ";"
     rows = splits[separator]
     if not rows:
         raise InputError("it holds no table. Give one row for each point.")
@@ -71,7 +77,7 @@ def _split(lines: list[str], separator: str) -> Rows:
 def _score(rows: Rows) -> tuple[int, int]:
     """The right separator gives rows of one width, and the most numbers."""
     widths = Counter(len(row) for row in rows.values() if len(row) > 1)
-    if 2 * widths.total() < len(rows) - 10 or not widths:
+    if 2 * widths.total() < len(rows) - TITLE_ROWS or not widths:
         return 0, 0
     width = widths.most_common(1)[0][0]
     regular = [row for row in rows.values() if len(row) == width]
@@ -93,7 +99,7 @@ def _find_header(rows: Rows, has_header: bool | None) -> tuple[int | None, int]:
     numeric = [place for place, vote in votes.items() if vote > 0]
     if not numeric:
         raise InputError(
-            "no column of numbers was found in it. Give one row for each point and one column "
+            "it has no rows of numbers. Give one row for each point and one column "
             "for each dimension."
         )
 
@@ -112,11 +118,10 @@ def _find_header(rows: Rows, has_header: bool | None) -> tuple[int | None, int]:
     if best is not None and name_count(best)[0]:
         is_comment = rows[best][0].startswith("#")
         is_title = name_count(best)[1] == 1 < len(numeric)
-        if has_header is False or (is_title and is_comment):
-            return None, best + 1
-        if is_title and has_header is None and len(votes) > 2:
-            return None, best + 1
-        return best, best + 1
+        if has_header is None:
+            # A lone name above two columns may head one column of numbers with decimal commas.
+            has_header = not (is_title and (is_comment or len(votes) > 2))
+        return (best if has_header else None), best + 1
 
     first = next((line for line in rows if not rows[line][0].startswith("#")), min(rows))
     if has_header is None:

@@ -63,9 +63,11 @@ def _first_lines(text: IO[str]) -> list[str]:
 
 def _parse(file: OpenFile, text: IO[str], dialect: Dialect, options: ReadOptions) -> pd.DataFrame:
     """The rows that are not empty, indexed by line."""
-    stream = file.rewound()
-    line_count = sum(chunk.count(b"\n") for chunk in iter(lambda: stream.read(2**20), b""))
-    limits.refuse_beyond(limits.MAX_VALUES, line_count * dialect.width, "cells")
+    if file.size * dialect.width > limits.MAX_VALUES:  # else the lines need no counting
+        stream = file.rewound()
+        chunks = iter(lambda: stream.read(2**20), b"")
+        lines = sum(max(chunk.count(b"\n"), chunk.count(b"\r")) for chunk in chunks)
+        limits.refuse_beyond(limits.MAX_VALUES, lines * dialect.width, "cells")
 
     names = _column_names(dialect)
     as_text = {name for name in names if is_kept_as_text(name, options)}
@@ -79,7 +81,7 @@ def _parse(file: OpenFile, text: IO[str], dialect: Dialect, options: ReadOptions
             decimal=dialect.decimal or ".",
             header=None,
             names=names,
-            dtype=dict.fromkeys(as_text, "category"),
+            dtype=dict.fromkeys(as_text, object),
             keep_default_na=False,
             na_values={name: [""] if name in as_text else list(MISSING) for name in names},
             skipinitialspace=True,
@@ -98,12 +100,11 @@ def _parse(file: OpenFile, text: IO[str], dialect: Dialect, options: ReadOptions
         refuse(
             table.pop(name).dropna(),
             "lies beyond the header's last column",
-            "Name every column, and quote cells that hold the separator",
+            "Name every column, and quote cells that hold the separator; or pass decimal=','",
         )
-    blank = table[table.iloc[:, 0].isna()].isna().all(axis=1)
-    if blank.any():
-        table = table.drop(blank.index[blank])
-    return table
+    # An empty row leaves a gap in every column, and gaps are quickest to find among numbers.
+    is_gapless = table.select_dtypes("number").notna().all().any()
+    return table if is_gapless else table.dropna(how="all")
 
 
 def _column_names(dialect: Dialect) -> list[str]:

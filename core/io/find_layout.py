@@ -27,12 +27,11 @@ def find_layout(keys: ArrayKeys, key: str, axes: str | None) -> tuple[Layout, li
 
 
 def whole_numbers(name: str, array: StoredArray) -> Ints:
-    values = array.values
-    if values.dtype.kind not in "iuf" or not (
-        (np.abs(values) < 2**53).all() and (values % 1 == 0).all()
-    ):
-        raise InputError(f"{name!r} must hold whole numbers. Correct it, or rename the key.")
-    return values.astype(np.int64)
+    if array.dtype.kind in "iuf":
+        values = array.values.astype(np.float64)
+        if (np.abs(values) < 2**53).all() and (values % 1 == 0).all():
+            return values.astype(np.int64)
+    raise InputError(f"{name!r} must hold whole numbers. Correct it, or rename the key.")
 
 
 def _cut(keys: ArrayKeys, key: str, rows_are_steps: bool) -> tuple[Ints, list[str]] | None:
@@ -79,9 +78,9 @@ def _cut(keys: ArrayKeys, key: str, rows_are_steps: bool) -> tuple[Ints, list[st
 
 def _bounds_from_offsets(name: str, offsets: Ints, rows: int) -> Ints:
     """Offsets may leave out the first start or the last end, but not both."""
-    begins, ends = 0 in offsets[:1], rows in offsets[-1:]
-    bounds: Ints = np.r_[[0][begins:], offsets, [rows][ends:]].astype(np.int64)
-    if not (begins or ends) or (np.diff(bounds) < 0).any():
+    bounds = offsets if 0 in offsets[:1] else np.insert(offsets, 0, 0)
+    bounds = bounds if rows in bounds[-1:] else np.append(bounds, rows)
+    if len(bounds) - len(offsets) > 1 or (np.diff(bounds) < 0).any():
         raise InputError(
             f"{name!r} must rise from 0 to the number of rows, {rows:,}, to cut them into "
             "trajectories. Correct it, or rename the key."

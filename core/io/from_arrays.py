@@ -175,6 +175,7 @@ class _KeyReader:
             if (parts := self._parts(role, name, self.keys.arrays[name])) is not None:
                 self.archive.uses[role][name] = None
                 return parts
+        names = [name for name in names if self.keys.arrays[name].ndim]
         if names and role in ("lengths", "mask", "padding", "times", "dt"):
             # Going on without these would change the distances.
             misfit = self.keys.arrays[names[0]]
@@ -209,8 +210,8 @@ class _KeyReader:
         if array.shape in ((), (1,)):
             return [array.values.item()] * self.count
         if array.shape in (grid, grid[:1], (*grid[:1], 1)):
-            values = array.values
-            return [values[at[: array.ndim]].item() for at in self.layout.positions]
+            values = array.values if array.shape == grid else array.values.ravel()
+            return [values[at[: values.ndim]].item() for at in self.layout.positions]
         if not grid and array.shape == (len(self.keys.episode_places),):
             place = self.keys.episode_places.get(self.key)
             return None if place is None else [array.values[place].item()]

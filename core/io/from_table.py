@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from warplens.arrays import Bools, Floats, Ints
 from warplens.data import Collection, Trajectory
@@ -14,7 +15,7 @@ from warplens.io import columns, limits
 from warplens.io.cells import holds_numbers, refuse, to_numbers
 from warplens.io.names import counted, listed
 from warplens.io.options import ReadOptions
-from warplens.io.table_rows import Clock, group_rows, read_clock, refuse_hidden_ids
+from warplens.io.table_rows import Clock, group_rows, read_clock, refuse_hidden_ids, text_codes
 
 
 def from_table(
@@ -58,10 +59,12 @@ class _TableReader:
         codes = self.grouping.codes[rows]
         bounds = np.r_[0, np.flatnonzero(np.diff(codes)) + 1, len(rows)]
 
-        per_step = {"states": states, "mask": valid, **self._actions_and_rewards()}
+        per_step: dict[str, NDArray[Any]] = {"states": states, **self._actions_and_rewards()}
+        if not valid.all():
+            per_step["mask"] = valid
         if self.clock and self.clock.is_seconds:
             per_step["times"] = self.clock.values
-        per_step = {field: values[rows] for field, values in per_step.items()}
+        per_step = {field: values.take(rows, axis=0) for field, values in per_step.items()}
         ids = self._ids(rows[bounds[:-1]])
         fields, metadata = self._descriptions(rows, bounds)
         if self.unread:
@@ -109,18 +112,25 @@ class _TableReader:
 
     def _ordered_rows(self, rows: Ints) -> Ints:
         codes = self.grouping.codes
-        rows = rows[np.argsort(codes[rows], kind="stable")]
+        codes = codes.astype(np.min_scalar_type(codes.max()))  # numpy sorts these in linear time
+
+        def grouped(rows: Ints) -> Ints:
+            return rows[np.argsort(codes[rows], kind="stable")]
+
+        rows = grouped(rows)
         if self.clock is None:
             return rows
         values, continues = self.clock.values, np.diff(codes[rows]) == 0
-        if (continues & (np.diff(values[rows]) < 0)).any():
-            rows = rows[np.lexsort((values[rows], codes[rows]))]
+        gaps = np.diff(values[rows])
+        if (continues & (gaps < 0)).any():
+            rows = grouped(rows[np.argsort(values[rows])])
+            gaps = np.diff(values[rows])
             self.reading.append(
                 f"Rows were out of order, and are sorted by {listed(self.clock.columns)}."
             )
-        if (repeats := continues & (np.diff(values[rows]) == 0)).any():
+        if (repeats := continues & (gaps == 0)).any():
             first = int(repeats.argmax())
-            raise self._repeat_error(self.clock, rows[first : first + 2])
+            raise self._repeat_error(self.clock, np.sort(rows[first : first + 2]))
         return rows
 
     def _repeat_error(self, clock: Clock, pair: Ints) -> InputError:
@@ -158,22 +168,34 @@ class _TableReader:
         self, rows: Ints, bounds: Ints
     ) -> tuple[dict[str, list[Any]], dict[str, list[Any]]]:
         """Labels, sources and metadata: the columns with one value in each trajectory."""
-        constant = {}
-        for name in self.unread:
-            codes = pd.factorize(self.table[name])[0][rows]
-            usual = np.maximum.reduceat(codes, bounds[:-1])
-            agrees = codes == np.repeat(usual, np.diff(bounds))
-            if usual.max() >= 0 and (agrees | (codes < 0)).all():
-                filled = np.maximum.reduceat(np.where(agrees, rows, -1), bounds[:-1])
-                constant[name] = self._cells(name, filled)
         fields = {}
         for role in ("label", "source"):
-            for name in columns.with_role(constant, role)[:1]:
-                fields[role] = constant.pop(name)
-                self._mark_read(f"{role.title()}s", [name])
-        if constant:
-            self._mark_read("Kept as metadata", list(constant))
-        return fields, constant
+            for name in columns.with_role(self.unread, role)[:1]:
+                filled, is_constant = self._single_values(name, rows, bounds)
+                if is_constant.any():
+                    cells = zip(self._cells(name, filled), is_constant, strict=True)
+                    fields[role] = [cell if is_kept else None for cell, is_kept in cells]
+                    self._mark_read(f"{role.title()}s", [name])
+                if not is_constant.all():
+                    changing = listed(self._ids(filled[~is_constant]))
+                    self.reading.append(f"No {role} for {changing}, where {name!r} changes.")
+        metadata = {}
+        for name in self.unread:
+            # A glance at the first trajectory rules out most columns without reading them whole.
+            if self.table[name].iloc[rows[: min(bounds[1], 100)]].nunique() == 1:
+                filled, is_constant = self._single_values(name, rows, bounds)
+                if is_constant.all() and self.table[name].notna().all():
+                    metadata[name] = self._cells(name, filled)
+        if metadata:
+            self._mark_read("Kept as metadata", list(metadata))
+        return fields, metadata
+
+    def _single_values(self, name: str, rows: Ints, bounds: Ints) -> tuple[Ints, Bools]:
+        """For each trajectory: a row that has its value, and whether all filled cells agree."""
+        codes, starts = text_codes(self.table[name], any_case=True)[rows], bounds[:-1]
+        agrees = codes == np.repeat(np.maximum.reduceat(codes, starts), np.diff(bounds))
+        filled = np.minimum.reduceat(np.where(agrees, rows, len(self.table)), starts)
+        return filled, np.logical_and.reduceat(agrees | (codes < 0), starts)
 
     def _mark_read(self, use: str, names: list[str]) -> None:
         self.reading.append(f"{use}: {listed(names)}.")

@@ -16,9 +16,10 @@ from numpy.lib import format as npy
 from warplens.data import Collection
 from warplens.errors import InputError
 from warplens.io import limits
+from warplens.io.array_keys import is_named_as_states
 from warplens.io.from_arrays import from_arrays
 from warplens.io.names import listed
-from warplens.io.options import ReadOptions
+from warplens.io.options import ReadOptions, as_names
 from warplens.io.source import OpenFile
 from warplens.io.stored import Array, StoredArray
 
@@ -63,15 +64,12 @@ def read_npz(file: OpenFile, options: ReadOptions) -> Collection:
             for member in members
         }
         arrays = {key: array for key, array in found.items() if not array.dtype.hasobject}
-        notes = []
-        if pickled := [key for key in found if key not in arrays]:
-            notes.append(f"Skipped, because pickled: {listed(pickled)}.")
-        try:
-            return from_arrays(arrays, options, notes=notes)
-        except InputError as error:
-            if not pickled:
-                raise
-            raise InputError(f"{error} {notes[0]} {UNPICKLE_REMEDY}") from None
+        pickled = [key for key in found if key not in arrays]
+        wanted = as_names(options.key) or list(filter(is_named_as_states, found))
+        if not arrays or (wanted and set(wanted) <= set(pickled)):
+            raise InputError(f"its states are pickled, in {listed(pickled)}. {UNPICKLE_REMEDY}")
+        notes = [f"Skipped, because pickled: {listed(pickled)}."] if pickled else []
+        return from_arrays(arrays, options, notes=notes)
 
 
 class _Budget:

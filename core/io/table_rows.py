@@ -1,6 +1,7 @@
 """Which trajectory each row of a long table belongs to, and when it was recorded."""
 
 from dataclasses import dataclass
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from warplens.io.options import ReadOptions, as_names
 
 # Unix times since 1973 lie beyond these sizes, and no plausible count of seconds does.
 UNIX_UNITS = {"ns": 1e17, "us": 1e14, "ms": 1e11}
+SPREADSHEET_DAYS = (30_000, 55_000)  # 1982 to 2050
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ def group_rows(table: pd.DataFrame, options: ReadOptions) -> Grouping:
     codes = np.zeros(len(table), dtype=np.int64)
     for name in names:
         own = text_codes(table[name])
-        finer = pd.factorize(codes * (own.max() + 2) + own + 1)[0].astype(np.int64)
+        finer = pd.factorize(codes * (own.max() + 2) + own)[0].astype(np.int64) if used else own
         # A guessed column must split the rows further, but not into single rows, as a counter does.
         counts_rows = finer.max() + 1 == len(table) > 1
         adds_nothing = bool(used) and (finer.max() == codes.max() or own.min() < 0)
@@ -61,10 +63,13 @@ def group_rows(table: pd.DataFrame, options: ReadOptions) -> Grouping:
     return Grouping(used, codes)
 
 
-def text_codes(column: Column) -> Ints:
-    """A number for each distinct cell, blanks around it aside; -1 where it is empty."""
+def text_codes(column: Column, *, any_case: bool = False) -> Ints:
+    """A number for each distinct cell, -1 if it is empty. Cells that look alike are alike."""
     codes, distinct = pd.factorize(column)
-    merged = pd.factorize(distinct.astype(str).str.strip())[0]
+    if pd.api.types.is_numeric_dtype(column):
+        return codes.astype(np.int64)
+    spellings = [" ".join(normalize("NFKC", str(cell)).split()) for cell in distinct.tolist()]
+    merged = pd.factorize(pd.Index([s.casefold() for s in spellings] if any_case else spellings))[0]
     return np.append(merged, -1).astype(np.int64)[codes]
 
 
@@ -90,11 +95,20 @@ def read_clock(table: pd.DataFrame, options: ReadOptions) -> Clock | None:
     # Dividing by 1000 rounds correctly, where multiplying by 0.001 does not.
     seconds = values * scale if scale >= 1 else values / round(1 / scale)
     taken = "taken as seconds" if scale == 1 else f"converted from {unit} to seconds"
-    return Clock(names, seconds, True, f"Times: {listed(names)}, {taken}.")
+    sentence = f"Times: {listed(names)}, {taken}."
+    if unit == "s" and SPREADSHEET_DAYS[0] < earliest <= np.nanmax(values) < SPREADSHEET_DAYS[1]:
+        sentence += " If they are a spreadsheet's day numbers, name the column 'time (days)'."
+    return Clock(names, seconds, True, sentence)
 
 
 def refuse_hidden_ids(table: pd.DataFrame, unread: list[str]) -> None:
     """Without ids or times, nothing else would show that trajectories were joined into one."""
+    for name in columns.with_role(unread, "id"):
+        if name.lower() != "id" and table[name].nunique() == len(table) > 1:
+            raise InputError(
+                f"every row has its own {name!r}, as in a table with one row for each trajectory. "
+                "Give one row for each point, or pass id_column='' if the rows are points."
+            )
     likely = [
         name
         for name in unread

@@ -16,7 +16,7 @@ FOLDER = Path(__file__).parent.parent
 CHECKPOINTS = {150: "pendulum_early", 2000: "pendulum"}
 
 DT, STEPS = 0.05, 120
-GRAVITY, FRICTION, MAX_TORQUE = 10.0, 0.15, 2.0
+GRAVITY, FRICTION, MAX_TORQUE = 7.0, 0.1, 2.0
 MEMORY, LATENT, HIDDEN = 24, 6, 64
 BATCH, CHUNK = 48, 32
 EPISODES, PARTICLES, CONTEXT = 6, 8, 10
@@ -27,9 +27,9 @@ def simulate(count: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
 
     Returns observations (cos, sin, speed) and the torque that led to each of them.
     """
-    angle = rng.uniform(-1.5, 1.5, count)  # 0 hangs down
+    angle = rng.uniform(-1, 1, count)  # 0 hangs down
     speed = rng.uniform(-1, 1, count)
-    target = GRAVITY * rng.uniform(0.3, 2.3, count)  # above 2 it swings over the top
+    target = GRAVITY * rng.uniform(1.0, 2.3, count)  # above 2 it swings over the top
     wander = torque = np.zeros(count)
     observations, torques = [], []
     for _ in range(STEPS):
@@ -37,7 +37,7 @@ def simulate(count: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
         torques.append(torque[:, np.newaxis] / MAX_TORQUE)
         energy = speed**2 / 2 + GRAVITY * (1 - np.cos(angle))
         wander = 0.9 * wander + rng.normal(0, 0.3, count)
-        torque = np.clip(0.1 * (target - energy) * speed + wander, -MAX_TORQUE, MAX_TORQUE)
+        torque = np.clip(0.15 * (target - energy) * speed + wander, -MAX_TORQUE, MAX_TORQUE)
         gust = rng.normal(0, 2.0, count)
         speed = speed + DT * (torque + gust - GRAVITY * np.sin(angle) - FRICTION * speed)
         angle = angle + DT * speed
