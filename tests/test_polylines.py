@@ -173,6 +173,16 @@ def test_matching_attains_the_distance(kind):
         check_matching(x, y)
 
 
+def test_many_tangled_pairs_agree_in_all_three_answers():
+    """Rare here: a dead end that hides the true path, or a last cell with only one way in."""
+    rng = np.random.default_rng(0)
+    for kind in (white_noise, periodic, collinear_backtracks) * 300:
+        x, y = kind(rng, *rng.integers(3, 40, 2), rng.choice([1, 3, 12]))
+        matching = check_matching(x, y)
+        distance = matching.leashes.max()
+        assert distance < 1e-12 or not end_is_reachable(x, y, distance * (1 - 1e-8))
+
+
 @every_kind
 def test_small_budgets_change_nothing(kind, monkeypatch):
     def results():
@@ -222,12 +232,14 @@ def test_a_curve_matches_itself_exactly(kind):
         assert not check_matching(x, x).leashes.any()
 
 
-def test_resampling_leaves_only_rounding():
+@pytest.mark.parametrize("noise", [0, 1e-15, 1e-9])
+def test_resampling_leaves_only_the_noise(noise):
     rng = np.random.default_rng(0)
     for x, _ in pairs(walks, 30, 2, 60):
         y = points_at(x, np.sort(np.r_[np.arange(len(x)), rng.uniform(0, len(x) - 1, 40)]))
+        y[-1] += noise
         distance = frechet_distance(x, y)
-        assert distance < 1e-13
+        assert distance == pytest.approx(noise * np.sqrt(x.shape[1]), abs=1e-13)
         assert end_is_reachable(x, y, distance)
         check_matching(x, y)
 
@@ -250,6 +262,12 @@ def test_an_outlier_does_not_slacken_the_rest_of_the_matching():
     on_x, on_y = matching.positions.T
     assert on_y[matching.bottleneck] == 250
     assert abs(on_x - np.interp(on_y, np.arange(500), truth)).max() < 2
+
+
+def test_no_matching_is_shorter_than_the_distance():
+    for x, y in pairs(walks, 10, 1, 40):
+        with pytest.raises(ValueError, match="short"):
+            frechet_matching(x, y, 0.99 * frechet_distance(x, y))
 
 
 def test_a_single_point_reaches_as_far_as_the_first_distant_vertex():

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, cast
 import numba
 
 from warplens.arrays import Floats
-from warplens.kernels.jit import Function, inline, kernel, variable
+from warplens.kernels.jit import Function, helper, inline, kernel, variable
 from warplens.kernels.lanes import LANES, Lanes
 
 TILE = LANES - 1  # Segments along the side of a tile, whose vertices then fill the lanes.
@@ -46,7 +46,7 @@ def gap_between(points: Floats, a: int, b: int) -> float:
     return total
 
 
-@inline
+@helper
 def project(points: Floats, vertex: int, segment: int) -> tuple[float, float]:
     """The parabola's `foot` and `near`, from coordinates: accurate however long the segment."""
     along, length = 0.0, 0.0
@@ -55,12 +55,14 @@ def project(points: Floats, vertex: int, segment: int) -> tuple[float, float]:
         along += (points[vertex, k] - points[segment, k]) * step
         length += step * step
     foot = along / max(length, _SHORTEST)
-    closest, near = clamp(foot), 0.0
+    end = int(foot > 0.5)  # Measuring from the nearer end keeps more digits.
+    beyond, near, to_end = clamp(foot) - end, 0.0, 0.0
     for k in range(points.shape[1]):
-        step = points[segment + 1, k] - points[segment, k]
-        gap = (points[vertex, k] - points[segment, k]) - closest * step
+        gap = points[vertex, k] - points[segment + end, k]
+        to_end += gap * gap
+        gap -= beyond * (points[segment + 1, k] - points[segment, k])
         near += gap * gap
-    return foot, near
+    return foot, min(near, to_end)
 
 
 @inline
@@ -127,41 +129,34 @@ def _greedy_leash(points: Floats, n: int) -> float:
 
 
 @kernel
-def prepare(curves: Curves) -> tuple[float, float, float, float]:
-    """Fill in the tables, after scaling the points exactly so that their squares stay in range.
+def prepare(curves: Curves) -> tuple[float, float, float]:
+    """Fill in the tables, and return what they show at once.
 
-    Returns the factor applied, the longest segment, and two bounds on the distance: the longer
-    leash at the two ends, and that of a greedy walk.
+    That is the longest segment, and two bounds on the distance: the longer leash at the two ends,
+    and that of a greedy walk.
     """
     points, n, columns, sizes = curves
     count, dim = points.shape
-    largest = 1e-300
-    for a in range(count):
-        for k in range(dim):
-            largest = max(largest, abs(points[a, k]))
-    scale = math.ldexp(1.0, -math.frexp(largest)[1])
-    for a in range(count):
-        for k in range(dim):
-            points[a, k] *= scale
-
     for tile in range(len(columns)):
         for lane in range(LANES):
             a = min(n + tile * TILE + lane, count - 1)
             for k in range(dim):
                 columns[tile, k, lane] = points[a, k]
 
-    first, longest = variable(0), 0.0
+    longest = 0.0
+    for a in range(count - 1):
+        length = _SHORTEST if a == n - 1 else max(gap_between(points, a, a + 1), _SHORTEST)
+        sizes[LENGTH, a], sizes[HALF_INVERSE, a] = length, 0.5 / length
+        longest = max(longest, length)
+
+    first = variable(0)
     while first < count:
         end = n - 1 if first < n else count - 1
         last = min(first + TILE, end)
-        centre = (first + last) >> 1
-        radius = gap_between(points, last, centre)
-        for a in range(first, last):
-            sizes[LENGTH, a] = max(gap_between(points, a, a + 1), _SHORTEST)
-            sizes[HALF_INVERSE, a] = 0.5 / sizes[LENGTH, a]
-            longest = max(longest, sizes[LENGTH, a])
-            radius = max(radius, gap_between(points, a, centre))
+        radius = 0.0
+        for a in range(first, last + 1):
+            radius = max(radius, gap_between(points, a, (first + last) >> 1))
         sizes[RADIUS, first] = math.sqrt(radius) * (1 + 1e-9)  # Room for rounding.
         first = last + (last == end)
     ends = max(gap_between(points, variable(0), n), gap_between(points, n - 1, count - 1))
-    return scale, longest, ends, _greedy_leash(points, n)
+    return longest, ends, _greedy_leash(points, n)

@@ -5,13 +5,14 @@ for every segment, which describes the latest side on it:
 
 - VALUE: the leash that reaches the side, never below `level`; infinite if above `cap`.
 - FOOT, NEAR: the parabola of the vertex that has pushed the path farthest along the segment.
+- SPARE: the leash that reaches the side by joining the segment after that vertex.
 - COST: the least sum of `near` over the sides crossed so far.
 
 A sweep has one of three modes:
 
 - RELAXED lets paths go back along a segment. That is quick, and the values are lower bounds.
 - MONOTONE does not. A value equals `level` exactly when the side is reachable at that level. Larger
-  values are estimates, as a side remembers only one way of reaching it, but are usually exact too.
+  values are still lower bounds, as a side remembers only one vertex, but they are usually exact.
 - PRICED is MONOTONE, and keeps COST as well.
 """
 
@@ -38,7 +39,8 @@ from warplens.kernels.lanes import LANES, greatest
 from warplens.kernels.wavefront import load, store_value
 
 RELAXED, MONOTONE, PRICED = range(3)
-VALUE, FOOT, NEAR, COST = range(4)
+FIELDS = 5
+VALUE, FOOT, NEAR, SPARE, COST = range(FIELDS)
 FLOOR_X, FLOOR_Y, X_SAVING = range(3)
 
 # A tile's scratch: the leash between vertices, and the parabolas of the sides that leave each cell.
@@ -50,7 +52,7 @@ _PLANE = LANES * LANES
 _LONG = 1e3
 
 Box = tuple[int, int, int, int]  # The first and last vertex of x, then of y.
-Side = tuple[float, float, float]  # VALUE, FOOT and NEAR.
+Side = tuple[float, float, float, float]  # VALUE, FOOT, NEAR and SPARE.
 
 _unsigned = np.uintp  # Such an index needs no check for counting from the end.
 
@@ -76,9 +78,21 @@ def _note_floors(notes: Notes, box: Box, x_floor: float, y_floor: float) -> None
 
 
 @inline
+def _side(front: Floats, segment: int) -> Side:
+    k = _unsigned(segment)
+    return front[VALUE, k], front[FOOT, k], front[NEAR, k], front[SPARE, k]
+
+
+@inline
+def _put(front: Floats, segment: int, side: Side) -> None:
+    k = _unsigned(segment)
+    front[VALUE, k], front[FOOT, k], front[NEAR, k], front[SPARE, k] = side
+
+
+@inline
 def _floor(side: Side, length: float, level: float) -> float:
     """The least reachable fraction of a side."""
-    value, foot, near = side
+    value, foot, near, _ = side
     return free_interval(foot, near, length, level)[0] if value <= level else math.inf
 
 
@@ -87,9 +101,8 @@ def _least_floor(curves: Curves, front: Floats, first: int, last: int, level: fl
     """The least reachable position on these segments of one curve."""
     for k in range(first, last):
         if front[VALUE, k] <= level:
-            side = front[VALUE, k], front[FOOT, k], front[NEAR, k]
             position = k if k < curves.n else k - curves.n
-            return position + _floor(side, curves.sizes[LENGTH, k], level)
+            return position + _floor(_side(front, k), curves.sizes[LENGTH, k], level)
     return math.inf
 
 
@@ -114,6 +127,7 @@ def _cross_uniform(front: Floats, first: int, last: int, turning: float, free: b
         elif turning <= front[VALUE, k]:
             front[VALUE, k], front[FOOT, k], front[NEAR, k] = turning, 0.0, 0.0
         else:
+            front[SPARE, k] = min(front[SPARE, k], turning)
             turning = front[VALUE, k]
 
 
@@ -141,7 +155,7 @@ def _measure_vertices(curves: Curves, box: Box, scratch: Floats) -> float:
 
 
 @inline
-def _measure_sides(curves: Curves, box: Box, level: float, scratch: Floats) -> None:
+def _measure_sides(curves: Curves, box: Box, entering: float, scratch: Floats) -> None:
     """Fill in the parabolas of the two sides by which a path can leave each cell."""
     points, _, _, sizes = curves
     top, bottom, left, right = box
@@ -160,15 +174,15 @@ def _measure_sides(curves: Curves, box: Box, level: float, scratch: Floats) -> N
         store_value(scratch, _Y_FOOT * _PLANE + at, foot)
         store_value(scratch, _Y_NEAR * _PLANE + at, near)
         longest = max(longest, sizes[LENGTH, i])
-    if longest <= _LONG * level:
+    if longest <= _LONG * entering:  # No shorter leash matters here.
         return
     for i in range(top, bottom):
         for j in range(left, right):
-            row, lane = i - top, j - left
-            for plane, vertex, segment in ((_X_FOOT, j + 1, i), (_Y_FOOT, i + 1, j)):
-                if _LONG * scratch[plane + 1, row, lane] < sizes[LENGTH, segment]:
-                    foot, near = project(points, vertex, segment)
-                    scratch[plane, row, lane], scratch[plane + 1, row, lane] = foot, near
+            row, lane = _unsigned(i - top), _unsigned(j - left)
+            if _LONG * scratch[_X_NEAR, row, lane] < sizes[LENGTH, i]:
+                scratch[_X_FOOT, row, lane], scratch[_X_NEAR, row, lane] = project(points, j + 1, i)
+            if _LONG * scratch[_Y_NEAR, row, lane] < sizes[LENGTH, j]:
+                scratch[_Y_FOOT, row, lane], scratch[_Y_NEAR, row, lane] = project(points, i + 1, j)
 
 
 @inline
@@ -178,16 +192,17 @@ def _leave(side: Side, turning: float, foot: float, near: float, length: float, 
     A path that turns, having entered on the other curve's segment, can reach all of that side.
     One that goes straight cannot go back along the segment.
     """
-    straight, held_foot, held_near = side
+    straight, held_foot, held_near, spare = side
     value = max(turning, near)
     if max(straight, near) < turning and near <= cap:
         straight = max(straight, backtrack_leash(held_foot, held_near, foot, near, length))
-        if straight < turning:
-            value = straight
+        later = max(min(turning, spare), near)
+        value = min(straight, later)
+        if straight < later and straight <= cap:
             held, _ = free_interval(held_foot, held_near, length, value)
             if held > free_interval(foot, near, length, value)[0]:
-                foot, near = held_foot, held_near
-    return value if value <= cap else math.inf, foot, near
+                return value, held_foot, held_near, later
+    return value if value <= cap else math.inf, foot, near, math.inf
 
 
 @inline
@@ -199,21 +214,20 @@ def _cross_cells(
     for i in range(top, bottom):
         noted = notes.layers.size > 0 and notes.first_sample[i] < notes.first_sample[i + 1]
         row, x_length = _unsigned(i - top), sizes[LENGTH, i]
-        on_x = front[VALUE, i], front[FOOT, i], front[NEAR, i]
+        on_x = _side(front, i)
         for j in range(left, right):
-            k, lane = _unsigned(j), _unsigned(j - left)
-            on_y, y_length = (front[VALUE, k], front[FOOT, k], front[NEAR, k]), sizes[LENGTH, k]
+            lane, y_length = _unsigned(j - left), sizes[LENGTH, _unsigned(j)]
+            on_y = _side(front, j)
             if min(on_x[VALUE], on_y[VALUE]) > cap:
                 continue
             if noted:
                 x_floor, y_floor = _floor(on_x, x_length, level), _floor(on_y, y_length, level)
                 _note_floors(notes, (i, i + 1, j, j + 1), i + x_floor, j - n + y_floor)
             foot, near = scratch[_Y_FOOT, row, lane], scratch[_Y_NEAR, row, lane]
-            side = _leave(on_y, on_x[VALUE], foot, near, y_length, cap)
-            front[VALUE, k], front[FOOT, k], front[NEAR, k] = side
+            _put(front, j, _leave(on_y, on_x[VALUE], foot, near, y_length, cap))
             foot, near = scratch[_X_FOOT, row, lane], scratch[_X_NEAR, row, lane]
             on_x = _leave(on_x, on_y[VALUE], foot, near, x_length, cap)
-        front[VALUE, i], front[FOOT, i], front[NEAR, i] = on_x
+        _put(front, i, on_x)
 
 
 @inline
@@ -256,8 +270,8 @@ def sweep(
     points, n, _, sizes = curves
     if box[0] == 0 and box[2] == n:
         for k in range(len(points)):
-            front[VALUE, k] = front[COST, k] = level if k == 0 or k == n else math.inf
-            front[FOOT, k] = front[NEAR, k] = 0.0
+            front[COST, k] = value = level if k == 0 or k == n else math.inf
+            _put(front, k, (value, 0.0, 0.0, math.inf))
 
     for top in range(box[0], box[1], TILE):
         bottom = min(top + TILE, box[1])

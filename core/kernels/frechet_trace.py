@@ -41,9 +41,12 @@ def walk_back(
         vertex, segment = (curves.n + j, i) if on_x else (i, curves.n + j)
         foot, near = project(curves.points, vertex, segment)
         low, high = free_interval(foot, near, curves.sizes[LENGTH, segment], level)
-        for bound, fraction in enumerate((low, clamp(foot), high)):
-            crossings[i + j, bound, 0] = i + (fraction if on_x else 0.0)
-            crossings[i + j, bound, 1] = j + (0.0 if on_x else fraction)
+        side, along, base = crossings[i + j], 0 if on_x else 1, i if on_x else j
+        for bound in range(3):
+            side[bound, 0], side[bound, 1] = i, j
+        side[LOWEST, along] = base + low
+        side[CLOSEST, along] = base + clamp(foot)
+        side[HIGHEST, along] = base + high
         if on_x:
             j, x_ceiling, y_ceiling = j - 1, min(x_ceiling, i + high), float(j)
         else:

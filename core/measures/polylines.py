@@ -8,12 +8,14 @@ coordinates. A position on a curve is a fractional vertex index.
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from warplens.arrays import Bools, Floats
 from warplens.kernels.frechet_geometry import TILE, Curves, prepare
 from warplens.kernels.frechet_sweep import (
+    FIELDS,
     MONOTONE,
     PRICED,
     RELAXED,
@@ -42,12 +44,11 @@ class Matching:
 
 
 def frechet_distance(x: Floats, y: Floats) -> float:
-    """δ(x, y) to a relative 2·10⁻¹¹, in linear memory.
+    """δ(x, y) to a relative 10⁻¹¹, in linear memory.
 
-    Letting paths go back within a segment gives a lower bound in one quick sweep (the vertex–edge
-    distance of Har-Peled, Raichel and Robson 2025), and it is often the answer. Otherwise the sweep
-    that refutes it guesses the critical value, and two more confirm that. Should guesses keep
-    failing, the bracket is halved between them.
+    The search climbs through critical values from below. Letting paths go back within a segment
+    gives the first in one quick sweep (the vertex–edge distance of Har-Peled, Raichel and Robson
+    2025). Each exact sweep then confirms the bound or raises it; one or two usually suffice.
     """
     diagram = _Diagram(x, y)
     lower, upper = diagram.ends, diagram.greedy
@@ -55,20 +56,19 @@ def frechet_distance(x: Floats, y: Floats) -> float:
         lower = min(diagram.sweep(RELAXED, lower, upper), upper)
         # Waiting instead of going back lengthens the leash by one segment at most.
         upper = min(upper, (math.sqrt(lower) + math.sqrt(diagram.longest)) ** 2)
-    guess, probes = lower, 0
-    while upper > lower * (1 + 3 * _TOLERANCE) + 1e-300:
+
+    probes = 0
+    while upper > lower * (1 + 2 * _TOLERANCE) + 1e-300:
         probes += 1
-        level = guess * (1 + _TOLERANCE)
-        if level >= upper:
-            level = guess * (1 - _TOLERANCE)
-        if probes % 6 == 0 or not lower <= level < upper or (level == lower and probes > 1):
-            level = (lower + upper) / 2
-        needed = diagram.sweep(MONOTONE, level, upper)
+        # Halving the bracket now and then bounds the number of sweeps on any input.
+        level = lower * (1 + _TOLERANCE) if probes % 4 else (lower + upper) / 2
+        cap = level if probes == 2 else upper  # Cheaper, when success is all but certain.
+        needed = diagram.sweep(MONOTONE, level, cap)
         if needed <= level:
             upper = level
         else:
-            lower, guess = level, min(needed, upper)
-    return math.sqrt(guess if lower <= guess <= upper else upper) / diagram.scale
+            lower = min(needed, cap)
+    return math.sqrt(lower) / diagram.scale
 
 
 def frechet_matching(x: Floats, y: Floats, distance: float) -> Matching:
@@ -87,6 +87,7 @@ def frechet_matching(x: Floats, y: Floats, distance: float) -> Matching:
     ordered = (np.maximum.accumulate(closest) + _least_from_here_on(closest)) / 2
     positions = np.clip(ordered, lowest, highest)
     unavoidable = diagram.leashes(np.clip(closest, lowest, highest))
+    unavoidable[[0, -1]] *= 1 + 10 * _TOLERANCE  # In a tie, the ends are forced on every path.
     return Matching(positions, diagram.leashes(positions), int(unavoidable.argmax()))
 
 
@@ -123,11 +124,17 @@ class _Diagram:
         if len(x) == 1 or len(y) == 1:
             x, y = (np.repeat(curve, 2, axis=0) if len(curve) == 1 else curve for curve in (x, y))
         (n, dim), m = x.shape, len(y)
-        columns = np.empty(((m - 2) // TILE + 1, dim, LANES))
-        self.curves = Curves(np.concatenate((x, y)), n, columns, np.zeros((3, n + m + LANES)))
-        self.scale, self.longest, self.ends, self.greedy = prepare(self.curves)
-        self.rows, self.columns = n - 1, m - 1
-        self.front, self._scratch = np.empty((4, n + m)), np.empty(SCRATCH_SHAPE)
+        tiles = np.empty(((m - 2) // TILE + 1, dim, LANES))
+        self.curves = Curves(np.concatenate((x, y)), n, tiles, np.zeros((3, n + m + LANES)))
+        self.longest, self.ends, self.greedy = prepare(self.curves)
+        self.scale = 1.0
+        if not 1e-30 < self.longest + self.greedy < 1e30:  # Keep squares in range, exactly.
+            points = self.curves.points
+            self.scale = 2.0 ** -math.frexp(max(abs(points).max(), 1e-300))[1]
+            points *= self.scale
+            self.longest, self.ends, self.greedy = prepare(self.curves)
+        self.rows, self.columns = n - 1, m - 1  # Of cells.
+        self.front, self._scratch = np.empty((FIELDS, n + m)), np.empty(SCRATCH_SHAPE)
         self._strip = TILE * (1 + CELLS_PER_CALL // (TILE * m * (1 + dim // 256)))
 
     def level(self, epsilon: float) -> float:
@@ -163,7 +170,13 @@ class _Diagram:
 
     def samples(self, at_x: Floats, at_y: Floats) -> tuple[Floats, Floats]:
         x, y = np.split(self.curves.points, [self.curves.n])
-        return points_at(x, at_x, x[0]), points_at(y, at_y, x[0])
+        return points_at(x, at_x, self._origin), points_at(y, at_y, self._origin)
+
+    @cached_property
+    def _origin(self) -> Floats:
+        """Near the curves in dimensions where subtracting it is exact, and zero in the rest."""
+        points = self.curves.points
+        return np.where(2 * np.ptp(points, axis=0) < abs(points[0]), points[0], 0.0)
 
     def leashes(self, positions: Floats) -> Floats:
         gaps = np.subtract(*self.samples(positions[:, 0], positions[:, 1]))
@@ -183,19 +196,19 @@ def _crossings(diagram: _Diagram, level: float) -> Floats:
     rows, columns = diagram.rows, diagram.columns
     on_x, on_y = np.split(diagram.front, [diagram.curves.n], axis=1)
     # Kept fronts shrink with the block and its notes grow; this size balances the two.
-    size = max(SMALLEST_BLOCK, TILE * round(0.6 * (rows * columns) ** (1 / 3) / TILE))
+    size = max(SMALLEST_BLOCK, TILE * round(0.7 * (rows * columns) ** (1 / 3) / TILE))
     kept = {}
     for i in range(0, rows, size):
         for j in range(0, columns, size):
             kept[i, j] = on_x[:, i : i + size].copy(), on_y[:, j : j + size].copy()
             last = i + size - 1, j + size - 1
             needed = diagram.sweep(PRICED, level, level, _NO_NOTES, (i, j), last)
-    if needed > level:
+    if max(needed, diagram.ends) > level:
         raise ValueError("No matching has so short a leash.")
 
     crossings = np.zeros((rows + columns, 3, 2))
     crossings[-1] = rows, columns
-    walker = (rows - 1, columns - 1, math.inf, math.inf)
+    walker = (rows - 1, columns - 1, float(rows), float(columns))
     while (cell := walker[:2]) != (0, 0):
         i, j = cell[0] // size * size, cell[1] // size * size
         on_x[:, i : i + size], on_y[:, j : j + size] = kept[i, j]
