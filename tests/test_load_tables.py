@@ -182,6 +182,7 @@ def test_rows_beyond_those_that_are_sampled_are_checked():
         ("t,x\n01/02/2024,1\n01/03/2024,2\n", "'01/02/2024' may start with the day"),
         ("t,x\n10:30,1\n10:31,2\n", "hours and minutes, or minutes and seconds"),
         ("t,x\n2024-01-01,1\nsoon,2\n", "line 3, column 't': 'soon' is not a date"),
+        ("t,x\ns,m\n0,1\n1,2\n2,3\n", "line 2, column 't': 's' is not a number"),
         ("x,x\n1,2\n", "several columns are named 'x'"),
         ("t,x,y\n0,1,\n1,,2\n", "no row has a time and a whole state"),
         ("id,t\na,1\na,2\n", "none of the columns"),

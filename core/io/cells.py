@@ -91,7 +91,7 @@ def to_seconds(column: Column, date_format: str | None) -> Floats:
             "is not a date or a time",
             "Correct it, or pass date_format=",
         )
-    return seconds.to_numpy(dtype=np.float64)
+    return np.asarray(seconds, dtype=np.float64)
 
 
 def refuse(cells: Column, cause: str, remedy: str) -> None:

@@ -9,6 +9,7 @@ from itertools import chain
 from warplens.errors import InputError
 from warplens.io import limits
 from warplens.io.cells import decimal_mark, is_missing, is_number
+from warplens.io.columns import role_of
 from warplens.io.options import ReadOptions
 
 # On a tie the earlier one wins: "1,5;2,5" holds two numbers under both ";" and ",".
@@ -111,10 +112,13 @@ def _find_header(rows: Rows, has_header: bool | None) -> tuple[int | None, int]:
         cells = [row[place] for place in numeric if place < len(row)]
         return sum(not (is_number(c) or is_missing(c)) for c in cells), sum(map(bool, row))
 
+    def usual_count(line: int) -> int:
+        return sum(role_of(cell) is not None for cell in rows[line])
+
     complete = next((line for line, row in rows.items() if is_data(row)), max(rows) + 1)
     above = [line for line in rows if line < complete]
-    # Of equally good rows the last is the header, because titles stand above it.
-    best = max(reversed(above), key=name_count, default=None)
+    # Usual names tell a header from a row of units; failing that, titles stand above it.
+    best = max(above, key=lambda line: (name_count(line), usual_count(line), line), default=None)
     if best is not None and name_count(best)[0]:
         is_comment = rows[best][0].startswith("#")
         is_title = name_count(best)[1] == 1 < len(numeric)

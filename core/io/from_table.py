@@ -51,9 +51,9 @@ class _TableReader:
 
     def trajectories(self) -> list[Trajectory]:
         states = self._numbers(self.state_names)
-        for name, infinite in zip(self.state_names, np.isinf(states).T, strict=True):
-            if infinite.any():
-                refuse(self.table[name][infinite], "is not finite", "Correct or empty that cell")
+        for k in np.flatnonzero(np.isinf(states).any(axis=0)):
+            infinite = self.table[self.state_names[k]][np.isinf(states[:, k])]
+            refuse(infinite, "is not finite", "Correct or empty that cell")
         valid = np.asarray(~np.isnan(states).any(axis=1))
         rows = self._ordered_rows(self._usable_rows(states, valid))
         codes = self.grouping.codes[rows]
@@ -64,7 +64,8 @@ class _TableReader:
             per_step["mask"] = valid
         if self.clock and self.clock.is_seconds:
             per_step["times"] = self.clock.values
-        per_step = {field: values.take(rows, axis=0) for field, values in per_step.items()}
+        if not np.array_equal(rows, np.arange(len(states))):
+            per_step = {field: values[rows] for field, values in per_step.items()}
         ids = self._ids(rows[bounds[:-1]])
         fields, metadata = self._descriptions(rows, bounds)
         if self.unread:

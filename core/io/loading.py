@@ -6,7 +6,7 @@ from pkgutil import resolve_name
 
 from warplens.data import Collection
 from warplens.errors import InputError
-from warplens.io.options import Names, ReadOptions
+from warplens.io.options import Names, ReadOptions, as_names
 from warplens.io.source import OpenFile, Source, name_of, opened
 
 Reader = Callable[[OpenFile, ReadOptions], Collection]
@@ -70,11 +70,11 @@ def load(
         InputError: The file is missing, broken, too large or ambiguous.
     """
     options = ReadOptions(
-        key=key or None,
+        key=as_names(key) or None,
         axes=axes or None,
         id_column=id_column,
         time_column=time_column,
-        state_columns=state_columns or None,
+        state_columns=as_names(state_columns) or None,
         header=header,
         decimal=decimal,
         date_format=date_format,
