@@ -17,8 +17,3 @@ def interpolate(samples: Floats, positions: Floats) -> Floats:
 def positions_of(times: Floats, clock: Floats) -> Floats:
     """The fractional indices at which a rising clock shows these times."""
     return np.asarray(np.interp(times, clock, np.arange(len(clock))))
-
-
-def phase(times: Floats, clock: Floats) -> Floats:
-    """Times as a share of the clock's duration; 0 where it has none."""
-    return np.asarray((times - clock[0]) / ((clock[-1] - clock[0]) or 1.0))

@@ -11,10 +11,11 @@ import numpy as np
 from warplens.arrays import Floats, Ints
 from warplens.kernels.jit import compiled_methods, helper, kernel, variable
 from warplens.kernels.lanes import LANES, Lanes
-from warplens.kernels.norms import EUCLIDEAN, add_gap
+from warplens.kernels.norms import EUCLIDEAN, SQUARED, add_gap
 from warplens.kernels.wavefront import Slots, load, load_rows, splat, store_value
 
 _CACHE_LINE = 8  # floats
+_UNROLLED_DIMENSIONS = 3  # Up to here, a loop would cost more than its arithmetic.
 
 
 class Costs(Protocol):
@@ -36,11 +37,18 @@ class FusedCosts(NamedTuple):
     def along(self, row: int, step: int, slots: Slots) -> Lanes:
         x_at, y_at = row * len(slots), (self.last - step) * len(slots)
         total = splat(0.0)
-        for _ in range(len(self.x)):
-            total = add_gap(self.norm, total, load(self.x, x_at) - load(self.y, y_at))
-            x_at += self.x.shape[1]
-            y_at += self.y.shape[1]
+        if self.norm <= EUCLIDEAN and len(self.x) <= _UNROLLED_DIMENSIONS:
+            for k in range(_UNROLLED_DIMENSIONS):
+                total = add_gap(SQUARED, total, self.gap(k, x_at, y_at))
+                if k + 1 == len(self.x):
+                    break
+        else:
+            for k in range(len(self.x)):
+                total = add_gap(self.norm, total, self.gap(k, x_at, y_at))
         return math.sqrt(total) if self.norm == EUCLIDEAN else total
+
+    def gap(self, k: int, x_at: int, y_at: int) -> Lanes:
+        return load(self.x, k * self.x.shape[1] + x_at) - load(self.y, k * self.y.shape[1] + y_at)
 
     def for_rows(self, points: Floats, start: int, stop: int, pairs: int) -> "FusedCosts":
         for k in range(points.shape[1]):

@@ -1,7 +1,8 @@
 """Cell rules: how a cell's state follows from its cost and its three predecessors.
 
-`cell` returns the new state and the step that led to it, if the rule chooses one. `up` is the cell
-one state earlier in A, `left` the cell one state earlier in B.
+`up` is the cell one state earlier in A, `left` the cell one state earlier in B. `cell` returns the
+new state and the step that led to it, in two bits a lane: one among the low `LANES` bits for
+diagonal, one among the next for up, neither for left, and both for an unbroken tie.
 """
 
 from math import inf
@@ -36,7 +37,11 @@ class LeastSum(NamedTuple):
         return splat(inf)
 
     def cell(self, cost: Lanes, diagonal: Lanes, up: Lanes, left: Lanes) -> tuple[Lanes, int]:
-        return cost + min(min(diagonal, left), up), NO_STEP
+        best = min(min(diagonal, left), up)
+        tied = best * (1 + TIE_TOLERANCE)
+        by_diagonal, by_up, by_left = bits(diagonal <= tied), bits(up <= tied), bits(left <= tied)
+        step = by_diagonal | by_up & by_left | (by_up | by_diagonal & by_left) << LANES
+        return cost + best, step
 
 
 @compiled_methods
@@ -57,13 +62,8 @@ Route = tuple[Lanes, Lanes]  # total cost, and the number of cells
 
 @compiled_methods
 class ShortestLeastSum(NamedTuple):
-    """DTW with its path: the cheapest, then the shortest, then diagonal before up before left.
+    """`LeastSum` with its ties broken: the shortest path, then diagonal before up before left."""
 
-    Cells that cost more than `ceiling` are closed. The step is two bits a lane: the low `LANES`
-    bits say diagonal, and the next say up.
-    """
-
-    ceiling: float = inf
     channels: int = 2
 
     def blocked(self) -> Route:
@@ -76,5 +76,21 @@ class ShortestLeastSum(NamedTuple):
         by_up = where(up[0] <= tied, up[1], inf)
         by_left = where(left[0] <= tied, left[1], inf)
         shortest = min(min(by_diagonal, by_left), by_up)
-        step = bits(by_diagonal <= shortest) | bits(by_up <= shortest) << LANES
-        return (where(cost <= self.ceiling, cost, inf) + best, shortest + 1), step
+        is_diagonal = bits(by_diagonal <= shortest)
+        step = is_diagonal | (bits(by_up <= shortest) & ~is_diagonal) << LANES
+        return (cost + best, shortest + 1), step
+
+
+@compiled_methods
+class Capped(NamedTuple):
+    """Another rule, with every cell closed that costs more than the ceiling."""
+
+    rule: Rule
+    ceiling: float
+    channels: int
+
+    def blocked(self) -> Any:
+        return self.rule.blocked()
+
+    def cell(self, cost: Lanes, diagonal: Any, up: Any, left: Any) -> tuple[Any, int]:
+        return self.rule.cell(where(cost <= self.ceiling, cost, inf), diagonal, up, left)

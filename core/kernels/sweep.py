@@ -25,6 +25,7 @@ from warplens.kernels.wavefront import (
 )
 
 MARGIN = LANES  # Column j of an edge lies at MARGIN + j.
+TIED = -1
 
 
 @kernel
@@ -97,18 +98,16 @@ def sweep(
 def backtrack(steps: Ints, origins: Ints, first_row: int, path: Ints, at: int) -> int:
     """Extend `path` backwards from `path[at]` until it leaves these rows; return its new start.
 
-    Strip k would record its step 0 at `steps[origins[k]]`.
+    Strip k would record its step 0 at `steps[origins[k]]`. An unbroken tie gives `TIED`.
     """
     i, j = path[at, 0], path[at, 1]
     while i >= first_row and i + j > 0:
         lane = i % LANES
         word = steps[origins[i // LANES] + j + lane] >> lane
-        if word & 1:
-            i, j = i - 1, j - 1
-        elif word >> LANES & 1:
-            i -= 1
-        else:
-            j -= 1
+        diagonal, up = word & 1, word >> LANES & 1
+        if diagonal & up:
+            return TIED
+        i, j = i - (diagonal | up), j - 1 + up
         at -= 1
         path[at, 0], path[at, 1] = i, j
     return at

@@ -9,7 +9,7 @@ import param
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory, TrajectoryLike, as_trajectory
-from warplens.kernels.rules import TIE_TOLERANCE, Rule, ShortestLeastSum
+from warplens.kernels.rules import TIE_TOLERANCE, Capped, LeastSum, Rule, ShortestLeastSum
 from warplens.kernels.values import pair_corner
 from warplens.kernels.windows import WindowRule, pair_ranges
 from warplens.measures.base import Measure, Task
@@ -72,11 +72,7 @@ class ElasticMeasure(Measure):
         """The value from a last cell's first and last channel, as floats or as arrays."""
         return first
 
-    @cached_property
-    def _takes_plain_states(self) -> bool:
-        return super()._takes_plain_states and not self._needs_times
-
-    @cached_property
+    @property
     def _needs_times(self) -> bool:
         return self.window is not None and self.window.needs_times
 
@@ -105,12 +101,22 @@ class ElasticMeasure(Measure):
 
     def _cheapest_path(self, x: Curve, y: Curve, ceiling: float = np.inf) -> Correspondence:
         """The path of least total cost that uses no pair above the ceiling, valued by its total."""
+
+        def capped(rule: Rule) -> Rule:
+            if ceiling == np.inf:
+                return rule
+            return Capped(rule, ceiling * (1 + TIE_TOLERANCE), rule.channels)
+
         table = Table(self._problem, x, y)
-        path = table.path(ShortestLeastSum(ceiling * (1 + TIE_TOLERANCE)))
+        # Most paths meet no tie, and counting lengths to break them doubles the work.
+        path = table.path(capped(LeastSum())) or table.path(capped(ShortestLeastSum()))
+        assert path is not None
         pieces = np.array_split(
-            path.cells, len(path.cells) * x.points.shape[1] // _COSTS_AT_ONCE + 1
+            path.cells.T, len(path.cells) * x.points.shape[1] // _COSTS_AT_ONCE + 1, axis=1
         )
-        costs = [self.local_metric.between(x.points[p[:, 0]], y.points[p[:, 1]]) for p in pieces]
+        costs = [
+            self.local_metric.between(x.points.take(i, 0), y.points.take(j, 0)) for i, j in pieces
+        ]
         notes = table.notes() | {"memory_mode": path.memory_mode, "ties": _TIES}
         return Correspondence(path.total, path.cells.astype(float), np.concatenate(costs), notes)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
-from warplens.data.resampling import interpolate, phase
+from warplens.data.resampling import interpolate
 
 
 class Correspondence(NamedTuple):
@@ -80,28 +80,42 @@ def score(
     a: Trajectory, b: Trajectory, found: Correspondence, diagnostics: dict[str, Any]
 ) -> TrajectoryComparison:
     """Put a correspondence in the trajectories' own indices, and score its shape and timing."""
-    nearest, positions, times, phases, elapsed, durations = [], [], [], [], [], []
-    for trajectory, at in zip((a, b), found.positions.T, strict=True):
-        steps, own_clock = trajectory.steps, trajectory.clock
-        clock = own_clock if in_seconds(a, b) else steps.astype(np.float64)
-        nearest.append(steps[np.rint(at).astype(np.int64)])
-        positions.append(interpolate(steps.astype(np.float64), at))
-        phases.append(phase(interpolate(own_clock, at), own_clock))
-        times.append(interpolate(clock, at))
-        elapsed.append(interpolate(clock - clock[0], at))
-        durations.append(float(clock[-1] - clock[0]))
+    timed = in_seconds(a, b)
+    one, other = _walk(a, found.positions[:, 0], timed), _walk(b, found.positions[:, 1], timed)
+    bottleneck = found.costs.argmax() if found.bottleneck is None else found.bottleneck
     return TrajectoryComparison(
         value=found.value,
         diagnostics=diagnostics,
-        alignment=np.stack(nearest, axis=1),
-        positions=np.stack(positions, axis=1),
-        times=np.stack(times, axis=1),
+        alignment=np.stack([one.nearest, other.nearest], axis=1),
+        positions=np.stack([one.positions, other.positions], axis=1),
+        times=np.stack([one.start + one.elapsed, other.start + other.elapsed], axis=1),
         local_costs=found.costs,
-        lags=elapsed[1] - elapsed[0],
+        lags=other.elapsed - one.elapsed,
         shape_distortion=float(found.costs.mean()),
-        timing_distortion=float(np.abs(phases[1] - phases[0]).mean()),
-        duration_ratio=durations[1] / durations[0] if durations[0] else None,
-        bottleneck_index=int(
-            found.costs.argmax() if found.bottleneck is None else found.bottleneck
-        ),
+        timing_distortion=float(np.abs(other.phase - one.phase).mean()),
+        duration_ratio=other.duration / one.duration if one.duration else None,
+        bottleneck_index=int(bottleneck),
     )
+
+
+class _Walk(NamedTuple):
+    """One side of an alignment."""
+
+    nearest: Ints
+    positions: Floats
+    phase: Floats
+    start: float
+    elapsed: Floats
+    duration: float
+
+
+def _walk(trajectory: Trajectory, at: Floats, timed: bool) -> _Walk:
+    steps, clock = trajectory.steps, trajectory.clock
+    positions = at if trajectory.mask is None else interpolate(steps.astype(np.float64), at)
+    elapsed = positions - steps[0]
+    # Phase follows a trajectory's own timestamps even when the other side has none.
+    own = elapsed if trajectory.times is None else interpolate(clock - clock[0], at)
+    phase = own / ((clock[-1] - clock[0]) or 1.0)
+    start, end = clock[[0, -1]] if timed else steps[[0, -1]]
+    nearest = steps[np.rint(at).astype(np.int64)]
+    return _Walk(nearest, positions, phase, start, own if timed else elapsed, float(end - start))

@@ -13,8 +13,8 @@ from warplens.errors import InputError
 from warplens.kernels.costs import Costs, FusedCosts, TileCosts, pack_pair
 from warplens.kernels.lanes import LANES
 from warplens.kernels.norms import EUCLIDEAN, SQUARED
-from warplens.kernels.rules import Rule, ShortestLeastSum
-from warplens.kernels.sweep import MARGIN, backtrack, new_edge, sweep
+from warplens.kernels.rules import Rule
+from warplens.kernels.sweep import MARGIN, TIED, backtrack, new_edge, sweep
 from warplens.kernels.wavefront import SOLO
 from warplens.kernels.windows import WindowRule, pair_ranges
 from warplens.measures.base import check_cells
@@ -109,8 +109,11 @@ class Table:
             found[wanted] = np.where(inside, picked, np.inf)
         return found
 
-    def path(self, rule: ShortestLeastSum) -> Path:
-        """The optimal path. Past the budget, edges are kept as checkpoints and steps recomputed."""
+    def path(self, rule: Rule) -> Path | None:
+        """The optimal path, or None if it meets a tie that the rule does not break.
+
+        Past the budget, edges are kept as checkpoints and the steps between them recomputed.
+        """
         edge = new_edge(rule.channels, self._m, 1)
         parts = self._parts(edge.nbytes)
         checkpoints = [edge.copy()]
@@ -133,6 +136,8 @@ class Table:
                 if not math.isfinite(total):
                     raise InputError("The costs overflow. Rescale the states or the local metric.")
             at = backtrack(steps, self._origins - before, part[0].start, cells, at)
+            if at == TIED:
+                return None
         return Path(cells[at:], total, "checkpointed" if len(parts) > 1 else "two bits per cell")
 
     def _split(self, height: int) -> tuple[Ints, Ints]:
