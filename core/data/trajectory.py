@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -130,7 +131,7 @@ class Trajectory:
     def _check_times(self) -> None:
         if self.times is None:
             return
-        times = _real_copy(_in_seconds(self.times), "times")
+        times = _real_copy(self.times, "times", dates_as_seconds=True)
         if times.shape != (len(self),):
             raise InputError(
                 f"times have shape {times.shape}; give one for each of {len(self)} steps."
@@ -177,12 +178,14 @@ def as_trajectory(value: TrajectoryLike, id: str) -> Trajectory:
     return value if isinstance(value, Trajectory) else Trajectory(value, id=id)
 
 
-def _real_copy(values: ArrayLike, what: str) -> Floats:
+def _real_copy(values: ArrayLike, what: str, dates_as_seconds: bool = False) -> Floats:
     try:
         array = np.asarray(values)
+        if dates_as_seconds:
+            array = _in_seconds(array)
         if array.dtype.kind in "biufO":
             return np.array(array, dtype=np.float64, order="C")
-    except (TypeError, ValueError, OverflowError):
+    except (AttributeError, TypeError, ValueError, OverflowError):
         raise InputError(f"{what} must be real numbers, in rows of one length.") from None
     raise InputError(f"{what} must be real numbers, not {array.dtype.name}.")
 
@@ -191,11 +194,16 @@ def _as_columns(array: Floats) -> Floats:
     return array[:, np.newaxis] if array.ndim == 1 else array
 
 
-def _in_seconds(times: ArrayLike) -> ArrayLike:
-    array = np.asarray(times)
+def _in_seconds(array: NDArray[Any]) -> NDArray[Any]:
+    if array.dtype == object and array.size and isinstance(array.flat[0], datetime):
+        array = np.array([_since_epoch(moment) for moment in array.flat], "timedelta64[us]")
     if array.dtype.kind == "M":
         array = array - np.datetime64(0, "s")
     return array / np.timedelta64(1, "s") if array.dtype.kind == "m" else array
+
+
+def _since_epoch(moment: datetime) -> timedelta:
+    return moment - datetime(1970, 1, 1, tzinfo=moment.tzinfo and UTC)
 
 
 def _checked_mask(given: ArrayLike, length: int) -> Bools:

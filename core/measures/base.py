@@ -74,6 +74,11 @@ class Measure(Declared):
         return self.title
 
     @property
+    def quantity(self) -> str:
+        """The same for programs. Raw and normalised values never share it."""
+        return self.key
+
+    @property
     def is_metric(self) -> bool:
         """Whether the triangle inequality holds under this configuration."""
         return False
@@ -160,7 +165,11 @@ class Measure(Declared):
 
     @cached_property
     def _takes_plain_states(self) -> bool:
-        return isinstance(self.local_metric, PlainMetric)
+        return isinstance(self.local_metric, PlainMetric) and not self._needs_times
+
+    @property
+    def _needs_times(self) -> bool:
+        return False
 
     def _pair(self, a: Trajectory, b: Trajectory) -> tuple[Curve, Curve]:
         (x,), (y,) = self._curves((a,), (b,))
@@ -204,7 +213,7 @@ class Measure(Declared):
     def _diagnostics(self, a: Trajectory, b: Trajectory, notes: dict[str, Any]) -> dict[str, Any]:
         declared = self.describe()
         return {
-            "measure": self.key,
+            "measure": self.quantity,
             "title": self.label,
             "version": self.version,
             "local_metric": declared["local_metric"],

@@ -37,6 +37,10 @@ class DTWMeasure(ElasticMeasure):
     def label(self) -> str:
         return "Normalised DTW" if self._normalized else "Raw DTW"
 
+    @property
+    def quantity(self) -> str:
+        return "dtw_normalized" if self._normalized else "dtw"
+
     @cached_property
     def _normalized(self) -> bool:
         return bool(self.normalize == "path_length")

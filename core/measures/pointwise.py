@@ -1,5 +1,6 @@
 """The measure that allows no warping."""
 
+import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -43,8 +44,12 @@ class PointwiseMeasure(Measure):
         doc="The common grid. Automatic: the shared clock if both have timestamps, else phase.",
     )
 
+    @property
+    def _needs_times(self) -> bool:
+        return self.resample in ("time", "elapsed")
+
     def _check(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
-        for trajectory in (*xs, *ys) if self.resample in ("time", "elapsed") else ():
+        for trajectory in (*xs, *ys) if self._needs_times else ():
             if trajectory.times is None:
                 raise InputError(
                     f"{trajectory.name} has no timestamps to resample by. Use resample='phase'."
@@ -119,7 +124,7 @@ def _trajectory(curve: Curve) -> Trajectory:
 
 def _grid_notes(a: Trajectory, b: Trajectory, grid: _Grid) -> dict[str, Any]:
     outside = [
-        len(side.steps) - max(int(np.floor(at[-1]) - np.ceil(at[0])) + 1, 0)
+        len(side.steps) - (len(at) if grid.kind == "none" else int(at[-1]) - math.ceil(at[0]) + 1)
         for side, at in ((a, grid.in_a), (b, grid.in_b))
     ]
     return {"resample": grid.kind, "admissible_cells": len(grid.in_a), "states_left_out": outside}

@@ -1,0 +1,62 @@
+import os
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+import pytest
+from numpy.testing import assert_allclose
+from threadpoolctl import threadpool_info
+
+import warplens as wl
+from warplens.errors import Cancelled
+from warplens.runtime import cancellable, run_all
+
+
+@pytest.mark.parametrize("name", ["dtw", "frechet"])
+def test_work_stops_when_cancelled(rng, name):
+    stop, runs = threading.Event(), rng.normal(size=(2, 3000, 2))
+    stop.set()
+    for job in lambda m: m.compare(*runs), lambda m: m.pairwise(runs[:, :50]):
+        with cancellable(stop), pytest.raises(Cancelled):
+            job(wl.measure(name))
+
+
+def test_a_failure_on_another_thread_reaches_the_caller():
+    caller, failed = threading.current_thread(), threading.Event()
+
+    def task():
+        if threading.current_thread() is caller:
+            failed.wait(10)
+        else:
+            failed.set()
+            raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        run_all([task] * 4, threads=2)
+
+
+def test_concurrent_jobs_agree_and_leave_blas_as_it_was(rng):
+    runs, measure = rng.normal(size=(40, 30, 32)), wl.DTWMeasure()
+    expected = measure.pairwise(runs, threads=1)
+    before = [library["num_threads"] for library in threadpool_info()]
+    with ThreadPoolExecutor(6) as visitors:
+        for job in [visitors.submit(partial(measure.pairwise, runs)) for _ in range(12)]:
+            assert_allclose(job.result(), expected, 1e-12)
+    assert [library["num_threads"] for library in threadpool_info()] == before
+
+
+def test_the_core_imports_nothing_heavy():
+    code = "import sys, warplens; print({'panel', 'bokeh', 'pandas'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_the_sweep_is_right_without_vector_extensions():
+    """A processor without AVX-512 gets strips of another height."""
+    tests = Path(__file__).with_name("test_sweep.py")
+    command = [sys.executable, "-m", "pytest", "-q", str(tests), "-k", "normalised and band"]
+    environment = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
+    finished = subprocess.run(command, env=environment, capture_output=True, text=True)
+    assert finished.returncode == 0, finished.stdout
