@@ -22,6 +22,7 @@ Rows = dict[int, list[str]]  # by the number of the line that ends the row, from
 @dataclass(frozen=True)
 class Dialect:
     separator: str
+    is_padded: bool  # with blanks after the separator
     decimal: str | None
     names: list[str] | None
     width: int
@@ -57,6 +58,7 @@ def find_dialect(lines: list[str], options: ReadOptions) -> Dialect:
         raise InputError(f"decimal={options.decimal!r} is no decimal mark. Pass '.' or ','.")
     return Dialect(
         separator=separator,
+        is_padded=separator == " " or any(f"{separator} " in line for line in lines),
         decimal=options.decimal or _usual_decimal_mark(data),
         names=names,
         width=max(map(len, [*data, names or []])),

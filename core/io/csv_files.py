@@ -84,7 +84,7 @@ def _parse(file: OpenFile, text: IO[str], dialect: Dialect, options: ReadOptions
             dtype=dict.fromkeys(as_text, object),
             keep_default_na=False,
             na_values={name: [""] if name in as_text else list(MISSING) for name in names},
-            skipinitialspace=True,
+            skipinitialspace=dialect.is_padded,  # slows the parser by a quarter
             skip_blank_lines=False,
             low_memory=False,  # else one column can come back as a mix of text and numbers
         )
