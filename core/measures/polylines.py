@@ -86,9 +86,13 @@ def frechet_matching(x: Floats, y: Floats, distance: float) -> Matching:
     # The monotone sequence that strays least from the closest points.
     ordered = (np.maximum.accumulate(closest) + _least_from_here_on(closest)) / 2
     positions = np.clip(ordered, lowest, highest)
-    unavoidable = diagram.leashes(np.clip(closest, lowest, highest))
-    unavoidable[[0, -1]] *= 1 + 10 * _TOLERANCE  # In a tie, the ends are forced on every path.
-    return Matching(positions, diagram.leashes(positions), int(unavoidable.argmax()))
+    leashes = diagram.leashes(positions)
+
+    # A taut leash is forced only if sliding along its side, in order, cannot shorten it.
+    taut = np.flatnonzero(leashes >= leashes.max() * (1 - 1e-6))
+    forced = diagram.leashes(np.clip(closest, lowest, highest)[taut])
+    forced[np.isin(taut, (0, len(leashes) - 1))] *= 1 + 10 * _TOLERANCE  # The ends win ties.
+    return Matching(positions, leashes, int(taut[forced.argmax()]))
 
 
 def reachable_raster(x: Floats, y: Floats, epsilon: float, at_x: Floats, at_y: Floats) -> Bools:
@@ -112,8 +116,11 @@ def points_at(x: Floats, positions: Floats, origin: Floats | float = 0.0) -> Flo
     """The curve's points at these positions, less an `origin` that keeps far-off curves precise."""
     before = np.clip(positions, 0, len(x) - 1).astype(np.int64)
     after = np.minimum(before + 1, len(x) - 1)
-    fraction = np.maximum(positions - before, 0.0)[:, None]
-    points: Floats = (x[before] - origin) + fraction * (x[after] - x[before])
+    points: Floats = x[before]
+    steps = x[after] - points
+    steps *= np.maximum(positions - before, 0.0)[:, None]
+    points -= origin
+    points += steps
     return points
 
 
@@ -156,7 +163,7 @@ class _Diagram:
             bottom = min(bottom, TILE * (last[0] // TILE + 1))
             right = min(right, TILE * (last[1] // TILE + 1))
         for top in range(first[0], bottom, self._strip):
-            if top:
+            if top or first[1]:  # A short pair is over after its first box.
                 check_cancelled()
             box = (top, min(top + self._strip, bottom), n + first[1], n + right)
             value = sweep(self.curves, self.front, self._scratch, box, mode, level, cap, notes)
