@@ -17,6 +17,7 @@ from warplens.data import (
     as_trajectory,
 )
 from warplens.data.compatibility import check_comparable, compatibility
+from warplens.data.scaling import z_normalized
 from warplens.data.trajectory import LARGEST_VALUE
 from warplens.declared import Declared, look_up
 from warplens.errors import InputError
@@ -44,6 +45,9 @@ class Measure(Declared):
     aggregation: ClassVar[str]
     steps: ClassVar[str]
     needs_euclidean: ClassVar[bool] = False
+    needs_states: ClassVar[bool] = False  # Costs between A and B alone are not enough.
+    is_monotone: ClassVar[bool] = True  # Its pairs keep the order of both trajectories.
+    is_zero_on_itself: ClassVar[bool] = True
     accumulates: ClassVar[bool] = False  # Has a table of accumulated costs.
 
     local_metric: Any = param.ClassSelector(
@@ -53,20 +57,29 @@ class Measure(Declared):
         doc="How far apart two states are.",
     )
 
+    z_normalize = param.Boolean(
+        False,
+        label="Z-normalise each trajectory",
+        doc="First give each dimension of each trajectory mean 0 and standard deviation 1.",
+    )
+
     def __init__(self, **values: Any) -> None:
         if not isinstance(metric := values.get("local_metric", "euclidean"), LatentMetric):
             values["local_metric"] = metric = look_up(METRICS, metric, "local metric")()
         if not self.accepts(type(metric)):
             accepted = ", ".join(key for key, kind in METRICS.items() if self.accepts(kind))
+            need = "Euclidean geometry" if self.needs_euclidean else "states of its own"
             raise InputError(
-                f"{self.title} needs Euclidean geometry, which the {metric.key} metric does not "
-                f"have. Use one of: {accepted}."
+                f"{self.title} needs {need}, which the {metric.key} metric does not have. "
+                f"Use one of: {accepted}."
             )
         super().__init__(**values)
 
     @classmethod
     def accepts(cls, metric: type[LatentMetric]) -> bool:
-        return metric.is_euclidean or not cls.needs_euclidean
+        if cls.needs_euclidean:
+            return metric.is_euclidean
+        return metric.has_states or not cls.needs_states
 
     @property
     def label(self) -> str:
@@ -83,9 +96,19 @@ class Measure(Declared):
         """Whether the triangle inequality holds under this configuration."""
         return False
 
+    @property
+    def is_symmetric(self) -> bool:
+        """Whether swapping A and B keeps the value."""
+        return bool(self.local_metric.is_symmetric)
+
     def fit(self, reference: CollectionLike) -> Self:
         """A copy whose data-dependent parameters, if it has any, come from `reference`."""
-        return self.replace(local_metric=self.local_metric.fit(reference))
+        members = [self.prepare(each) for each in as_trajectories(reference)]
+        return self.replace(local_metric=self.local_metric.fit(members))
+
+    def prepare(self, trajectory: Trajectory) -> Trajectory:
+        """The trajectory as the local metric sees it."""
+        return z_normalized(trajectory) if self.z_normalize else trajectory
 
     def distance(self, a: TrajectoryLike, b: TrajectoryLike) -> float:
         """The value alone, in memory linear in the lengths."""
@@ -165,7 +188,8 @@ class Measure(Declared):
 
     @cached_property
     def _takes_plain_states(self) -> bool:
-        return isinstance(self.local_metric, PlainMetric) and not self._needs_times
+        untouched = isinstance(self.local_metric, PlainMetric) and not self.z_normalize
+        return untouched and not self._needs_times
 
     @property
     def _needs_times(self) -> bool:
@@ -178,12 +202,17 @@ class Measure(Declared):
     def _curves(
         self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]
     ) -> tuple[list[Curve], list[Curve]]:
-        """Check all input, then embed it. One sequence given twice comes back as one list."""
+        """Check all input, then embed it. One list twice stands for a symmetric matrix."""
+        same = ys is xs
         check_comparable((*xs, *ys))
+        xs = [self.prepare(a) for a in xs]
+        ys = xs if same else [self.prepare(b) for b in ys]
         self._check(xs, ys)
         origin = xs[0].valid_states[0]
         rows = [self._curve(a, origin) for a in xs]
-        return rows, rows if ys is xs else [self._curve(b, origin) for b in ys]
+        if same:
+            return rows, rows if self.is_symmetric and self.is_zero_on_itself else list(rows)
+        return rows, [self._curve(b, origin) for b in ys]
 
     def _check(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
         """Refuse any pair that this measure cannot compare."""
@@ -230,6 +259,7 @@ class Measure(Declared):
             "dimensions": a.dim,
             "mask": {"policy": "skipped", "masked_steps": [len(t) - len(t.steps) for t in (a, b)]},
             "compatibility": compatibility(a, b),
+            "z_normalize": self.z_normalize,
             "approximation": "none",
             "pruning": "none",
             "is_metric": self.is_metric,

@@ -121,7 +121,7 @@ class ElasticMeasure(Measure):
         return Correspondence(path.total, path.cells.astype(float), np.concatenate(costs), notes)
 
     def _tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
-        if len(ys) < min(len(xs), GROUP):
+        if self.is_symmetric and len(ys) < min(len(xs), GROUP):
             xs, ys, matrix = ys, xs, matrix.T
         (short_xs, long_xs), (short_ys, long_ys) = _by_length(xs), _by_length(ys)
         if not short_xs or len(short_ys) < GROUP // 2:

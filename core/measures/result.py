@@ -18,6 +18,22 @@ class Correspondence(NamedTuple):
     costs: Floats
     notes: dict[str, Any]
     bottleneck: int | None = None  # By default, the first of the dearest pairs.
+    ledger: "Ledger | None" = None
+    weights: Floats | None = None
+    skips: bool = False  # States missing from `positions` were left unpaired.
+
+
+class Ledger(NamedTuple):
+    """Where the raw value of a sum comes from: these three add up to it.
+
+    Attributes:
+        pairs: What each row of the alignment was charged, weights and penalties included.
+        skipped_a, skipped_b: What each of `skipped`'s steps was charged.
+    """
+
+    pairs: Floats
+    skipped_a: Floats
+    skipped_b: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +41,8 @@ class TrajectoryComparison:
     """A distance, the alignment behind it, and the contract under which it was computed.
 
     Indices count from 0 in the original trajectories, masked steps included. Everything after
-    `diagnostics` is None when the comparison was made with `return_alignment=False`.
+    `diagnostics` is None when the comparison was made with `return_alignment=False`, and the
+    scores are None when no states were paired.
 
     Attributes:
         alignment: (L, 2) the paired steps of A and B, in order.
@@ -38,6 +55,9 @@ class TrajectoryComparison:
         timing_distortion: The mean absolute difference of phase, from 0 to 1.
         duration_ratio: B's duration over A's; None if A has none.
         bottleneck_index: The row of the alignment with the worst deviation.
+        skipped: The valid steps of A, and of B, that an edit or an open end left unpaired.
+        ledger: The charges that add up to the raw value, for measures that are sums.
+        weights: (L,) the mass on each pair, where pairs do not count alike. The scores use it.
     """
 
     value: float
@@ -51,6 +71,9 @@ class TrajectoryComparison:
     timing_distortion: float | None = None
     duration_ratio: float | None = None
     bottleneck_index: int | None = None
+    skipped: tuple[Ints, Ints] | None = None
+    ledger: Ledger | None = None
+    weights: Floats | None = None
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -60,14 +83,14 @@ class TrajectoryComparison:
     @property
     def bottleneck_pair(self) -> tuple[int, int] | None:
         """The steps of A and B that are paired at the greatest cost."""
-        if self.alignment is None:
+        if self.alignment is None or self.bottleneck_index is None:
             return None
         i, j = self.alignment[self.bottleneck_index].tolist()
         return i, j
 
     def __repr__(self) -> str:
         scores = ""
-        if self.alignment is not None:
+        if self.shape_distortion is not None:
             scores = f", shape {self.shape_distortion:.4g}, timing {self.timing_distortion:.4g}"
         return f"<{self.diagnostics['title']} {self.value:.6g}{scores}>"
 
@@ -82,7 +105,11 @@ def score(
     """Put a correspondence in the trajectories' own indices, and score its shape and timing."""
     timed = in_seconds(a, b)
     one, other = _walk(a, found.positions[:, 0], timed), _walk(b, found.positions[:, 1], timed)
-    bottleneck = found.costs.argmax() if found.bottleneck is None else found.bottleneck
+    shape = timing = bottleneck = None
+    if len(found.costs):
+        shape = float(np.average(found.costs, weights=found.weights))
+        timing = float(np.average(np.abs(other.phase - one.phase), weights=found.weights))
+        bottleneck = int(found.costs.argmax() if found.bottleneck is None else found.bottleneck)
     return TrajectoryComparison(
         value=found.value,
         diagnostics=diagnostics,
@@ -91,11 +118,20 @@ def score(
         times=np.stack([one.start + one.elapsed, other.start + other.elapsed], axis=1),
         local_costs=found.costs,
         lags=other.elapsed - one.elapsed,
-        shape_distortion=float(found.costs.mean()),
-        timing_distortion=float(np.abs(other.phase - one.phase).mean()),
+        shape_distortion=shape,
+        timing_distortion=timing,
         duration_ratio=other.duration / one.duration if one.duration else None,
-        bottleneck_index=int(bottleneck),
+        bottleneck_index=bottleneck,
+        skipped=(_unpaired(a, one, found), _unpaired(b, other, found)),
+        ledger=found.ledger,
+        weights=found.weights,
     )
+
+
+def _unpaired(trajectory: Trajectory, walk: "_Walk", found: Correspondence) -> Ints:
+    if not found.skips:
+        return np.empty(0, np.int64)
+    return np.setdiff1d(trajectory.steps, walk.nearest)
 
 
 class _Walk(NamedTuple):

@@ -109,6 +109,8 @@ def _build(choice: str, unused: dict[str, Any]) -> Declared | None:
 
 
 def _parse(name: str, parameter: Any, value: Any) -> Any:
+    if isinstance(value, str) and isinstance(parameter, param.Boolean):
+        return {"true": True, "false": False}.get(value.lower(), value)
     if not (isinstance(value, str) and isinstance(parameter, param.Number)):
         return value
     whole = isinstance(parameter, param.Integer)

@@ -21,6 +21,8 @@ class LatentMetric(Declared):
     norm: ClassVar[int | None] = EUCLIDEAN
     is_metric: ClassVar[bool] = True  # Obeys the triangle inequality.
     is_euclidean: ClassVar[bool] = False  # Euclidean after a linear map: segments stay straight.
+    is_symmetric: ClassVar[bool] = True
+    has_states: ClassVar[bool] = True  # Can measure any state, not only those of A against B.
     needs_fit: ClassVar[bool] = False
     unit: ClassVar[str] = ""
 
