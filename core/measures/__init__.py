@@ -1,8 +1,9 @@
 """Measures, windows and the result record."""
 
 from warplens.measures.base import Measure
+from warplens.measures.continuous_frechet import FrechetMeasure
 from warplens.measures.dtw import DTWMeasure
-from warplens.measures.frechet import DiscreteFrechetMeasure, FrechetMeasure
+from warplens.measures.frechet import DiscreteFrechetMeasure
 from warplens.measures.pointwise import PointwiseMeasure
 from warplens.measures.recipe import recommended
 from warplens.measures.result import TrajectoryComparison

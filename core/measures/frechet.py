@@ -1,4 +1,4 @@
-"""The Fréchet distances: the shortest leash that lets both trajectories be walked in order."""
+"""The discrete Fréchet distance: the shortest leash that lets both samples be walked in order."""
 
 from functools import cached_property
 from typing import Any
@@ -7,10 +7,8 @@ import numpy as np
 
 from warplens.kernels.norms import EUCLIDEAN
 from warplens.kernels.rules import LeastMaximum, Rule
-from warplens.measures.base import Measure, check_cells
 from warplens.measures.curve import Curve
 from warplens.measures.elastic import ElasticMeasure
-from warplens.measures.polylines import frechet_distance, frechet_matching
 from warplens.measures.result import Correspondence
 from warplens.measures.table import Problem, Table
 from warplens.metrics import SquaredEuclideanMetric
@@ -49,35 +47,3 @@ class DiscreteFrechetMeasure(ElasticMeasure):
         problem, rule = self._value_plan
         value = float(self._finish(*Table(problem, x, y).corner(rule)))
         return self._cheapest_path(x, y, ceiling=value)._replace(value=value)
-
-
-class FrechetMeasure(Measure):
-    """The least worst distance over all points of both polylines, whatever their sampling.
-
-    It is the least ε at which a monotone path crosses the free space (Alt and Godau, 1995).
-    """
-
-    key, title = "frechet", "Continuous Fréchet"
-    aggregation = "maximum"
-    steps = "any monotone motion along both polylines"
-    needs_euclidean = True
-
-    @property
-    def is_metric(self) -> bool:
-        return True
-
-    def _distance(self, x: Curve, y: Curve) -> float:
-        check_cells(len(x.points) * len(y.points))
-        return frechet_distance(x.points, y.points)
-
-    def _align(self, x: Curve, y: Curve) -> Correspondence:
-        value = self._distance(x, y)
-        matching = frechet_matching(x.points, y.points, value)
-        notes = self._notes(x, y) | {"memory_mode": "checkpointed"}
-        return Correspondence(
-            value, matching.positions, matching.leashes, notes, matching.bottleneck
-        )
-
-    def _notes(self, x: Curve, y: Curve) -> dict[str, Any]:
-        cells = max(len(x.points) - 1, 1) * max(len(y.points) - 1, 1)
-        return {"admissible_cells": cells, "pruning": "exact", "relative_tolerance": 1e-10}

@@ -13,8 +13,9 @@ import param
 from warplens.declared import Declared, look_up, registry
 from warplens.errors import InputError
 from warplens.measures.base import Measure
+from warplens.measures.continuous_frechet import FrechetMeasure
 from warplens.measures.dtw import DTWMeasure
-from warplens.measures.frechet import DiscreteFrechetMeasure, FrechetMeasure
+from warplens.measures.frechet import DiscreteFrechetMeasure
 from warplens.measures.pointwise import PointwiseMeasure
 from warplens.measures.windows import WINDOWS
 from warplens.metrics import METRICS
