@@ -16,10 +16,8 @@ from threadpoolctl import threadpool_limits
 from tslearn import metrics as tslearn
 
 import warplens as wl
-from benchmarks.timing import Row, fastest
+from benchmarks.timing import Job, Row, race
 from warplens.arrays import Floats
-
-Job = Callable[[], Any]
 
 # The peers' DTW uses squared costs; some take a root at the end, which their jobs undo.
 DTW = wl.DTWMeasure(local_metric="sqeuclidean")
@@ -55,28 +53,6 @@ _REAL_SETS = {
 }
 
 
-def _race(
-    title: str,
-    target: float,
-    cells: float,
-    ours: Job,
-    peers: dict[str, Job],
-    tolerance: float | None = 1e-9,
-    rounds: int = 5,
-) -> Row:
-    """Check that all give one answer, which also warms them up, and then time them."""
-    answer = ours()
-    for name, peer in peers.items():
-        theirs = peer()
-        if tolerance is not None:
-            np.testing.assert_allclose(answer, theirs, tolerance, err_msg=f"{title}: {name}")
-    seconds = fastest({"warplens": ours, **peers}, rounds)
-    rival = min(peers, key=seconds.__getitem__)
-    own, other = (seconds[name] / cells * 1e9 for name in ("warplens", rival))
-    measured = f"**{other / own:.1f}×** ({own:.2f} ns a cell; {rival} {other:.3g})"
-    return Row(title, measured, f"≥ {target}×", other / own >= target)
-
-
 def _value(title: str, target: float, measure: wl.DTWMeasure, x: Floats, y: Floats) -> Row:
     by_dimension = x.T.copy(), y.T.copy()
     plain = {"dist_method": "sqeuclidean", "step_pattern": "symmetric1", "distance_only": True}
@@ -87,7 +63,7 @@ def _value(title: str, target: float, measure: wl.DTWMeasure, x: Floats, y: Floa
         "dtw-python": lambda: dtw.dtw(x, y, **plain).distance,
     }
     tolerance = 1e-4 if measure.precision == "float32" else 1e-9
-    return _race(title, target, len(x) * len(y), lambda: measure.distance(x, y), peers, tolerance)
+    return race(title, target, len(x) * len(y), lambda: measure.distance(x, y), peers, tolerance)
 
 
 def _plane_pair(x: Floats, y: Floats) -> Iterator[Row]:
@@ -97,13 +73,13 @@ def _plane_pair(x: Floats, y: Floats) -> Iterator[Row]:
         "aeon": lambda: aeon.dtw_alignment_path(*by_dimension)[1],
         "tslearn": lambda: tslearn.dtw_path(x, y)[1] ** 2,
     }
-    yield _race("DTW with its path", 8, cells, lambda: DTW.compare(x, y).value, peers)
+    yield race("DTW with its path", 8, cells, lambda: DTW.compare(x, y).value, peers)
     peers = {"tslearn": lambda: tslearn.frechet(x, y) ** 2}
     title = "Discrete Fréchet value, 2,000², d = 2"
-    yield _race(title, 10, cells, lambda: FRECHET.distance(x, y), peers)
+    yield race(title, 10, cells, lambda: FRECHET.distance(x, y), peers)
     peers = {"tslearn": lambda: tslearn.frechet_path(x, y)[1] ** 2}
     title = "Discrete Fréchet with its path"
-    yield _race(title, 8, cells, lambda: FRECHET.compare(x, y).value, peers)
+    yield race(title, 8, cells, lambda: FRECHET.compare(x, y).value, peers)
 
 
 def _all_pairs(title: str, target: float, xs: list[Floats]) -> Row:
@@ -120,7 +96,7 @@ def _all_pairs(title: str, target: float, xs: list[Floats]) -> Row:
         peers["dtaidistance"] = lambda: dtai_1d.distance_matrix_fast(series, **serial) ** 2
         peers["tsdistances"] = lambda: tsdistances.dtw_distance(series, par=False)
     cells = (lengths.sum() ** 2 - lengths @ lengths) / 2
-    return _race(title, target, cells, lambda: DTW.pairwise(xs, threads=1), peers, rounds=3)
+    return race(title, target, cells, lambda: DTW.pairwise(xs, threads=1), peers, rounds=3)
 
 
 def _continuous(pairs: Floats) -> Iterator[Row]:
@@ -137,10 +113,10 @@ def _continuous(pairs: Floats) -> Iterator[Row]:
         ours = partial(each, wl.FrechetMeasure().distance, chosen)
         peer: Job = partial(each, lambda x, y: traj_dist_rs.frechet(x, y), chosen)
         # The peer's answer is often wrong, so it is not compared.
-        yield _race(title, 50, len(pairs) * 300**2, ours, {"traj-dist-rs": peer}, None, rounds=3)
+        yield race(title, 50, len(pairs) * 300**2, ours, {"traj-dist-rs": peer}, None, rounds=3)
 
 
 def _long_path(x: Floats, y: Floats) -> Row:
     peer = {"aeon": lambda: aeon.dtw_alignment_path(x.T.copy(), y.T.copy())[1]}
     title = "DTW path, 20,000², d = 2"
-    return _race(title, 8, len(x) * len(y), lambda: DTW.compare(x, y).value, peer, rounds=3)
+    return race(title, 8, len(x) * len(y), lambda: DTW.compare(x, y).value, peer, rounds=3)

@@ -3,9 +3,11 @@
 import math
 import time
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-Job = Callable[[], object]
+import numpy as np
+
+Job = Callable[[], Any]
 
 _ROUNDS = 5
 _SECONDS_PER_TURN = 0.1
@@ -32,3 +34,25 @@ def fastest(jobs: Mapping[str, Job], rounds: int = _ROUNDS) -> dict[str, float]:
                 job()
                 best[name] = min(best[name], time.perf_counter() - start)
     return best
+
+
+def race(
+    title: str,
+    target: float,
+    cells: float,
+    ours: Job,
+    peers: dict[str, Job],
+    tolerance: float | None = 1e-9,
+    rounds: int = _ROUNDS,
+) -> Row:
+    """Check that all give one answer, which also warms them up, and then time them."""
+    answer = ours()
+    for name, peer in peers.items():
+        theirs = peer()
+        if tolerance is not None:
+            np.testing.assert_allclose(answer, theirs, tolerance, err_msg=f"{title}: {name}")
+    seconds = fastest({"warplens": ours, **peers}, rounds)
+    rival = min(peers, key=seconds.__getitem__)
+    own, other = (seconds[name] / cells * 1e9 for name in ("warplens", rival))
+    measured = f"**{other / own:.1f}×** ({own:.2f} ns a cell; {rival} {other:.3g})"
+    return Row(title, measured, f"≥ {target}×", other / own >= target)
