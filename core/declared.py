@@ -81,11 +81,20 @@ def look_up(kinds: Mapping[str, type[Kind]], key: object, what: str) -> type[Kin
     return kinds[key]
 
 
+def name_of(function: object) -> str:
+    """What a user's function, or callable object, is called."""
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, Declared):
         return value.describe()
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if callable(value):
+        return name_of(value)
     if not isinstance(value, np.ndarray):
         return value
-    if value.size <= _LARGEST_LISTED_ARRAY:
+    if value.size <= _LARGEST_LISTED_ARRAY and np.isfinite(value).all():
         return value.tolist()
     return {"shape": list(value.shape), "sha256": hashlib.sha256(value.tobytes()).hexdigest()}

@@ -24,7 +24,14 @@ COMBINATIONS = [
 
 @pytest.mark.parametrize(("name", "metric"), COMBINATIONS)
 def test_contract(rng, name, metric):
-    runs = [rng.normal(size=(n, 2)).cumsum(axis=0) for n in (1, 4, 9, 9, 14)]
+    runs = [
+        wl.Trajectory(
+            rng.normal(size=(n, 2)).cumsum(axis=0),
+            std=rng.uniform(0.1, 1, (n, 2)),
+            actions=rng.normal(size=(n - 1, 3)),
+        )
+        for n in (1, 4, 9, 9, 14)
+    ]
     measure = wl.measure(name, local_metric=metric).fit(runs)
     matrix = measure.pairwise(runs)
     assert_allclose(matrix, [[measure.distance(a, b) for b in runs] for a in runs], 1e-9, 1e-12)

@@ -1,12 +1,13 @@
 """The norms that kernels compute themselves, for floats and `Lanes` alike."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 from warplens.arrays import Floats
-from warplens.kernels.jit import inline, kernel
+from warplens.kernels.blocks import fill_by_formula
+from warplens.kernels.jit import compiled_methods, inline, kernel
 from warplens.kernels.lanes import LANES, Lanes, bits
-from warplens.kernels.wavefront import load
+from warplens.kernels.wavefront import load, splat
 
 SQUARED, EUCLIDEAN, CITYBLOCK, CHEBYSHEV = range(4)
 
@@ -36,12 +37,21 @@ def fill_paired(norm: int, x: Floats, y: Floats, out: Floats) -> None:
         out[i] = _between(norm, x, i, y, i)
 
 
+@compiled_methods
+class _Norms(NamedTuple):
+    norm: int
+
+    def against(self, x: Floats, i: int, columns: Floats) -> Lanes:
+        total = splat(0.0)
+        for k in range(len(columns)):
+            total = add_gap(self.norm, total, x[i, k] - load(columns, k * LANES))
+        return math.sqrt(total) if self.norm == EUCLIDEAN else total
+
+
 @kernel
 def fill_tile(norm: int, x: Floats, y: Floats, out: Floats) -> None:
     """out[i · len(y) + j] = ‖x[i] − y[j]‖."""
-    for i in range(len(x)):
-        for j in range(len(y)):
-            out[i * len(y) + j] = _between(norm, x, i, y, j)
+    fill_by_formula(_Norms(norm), x, y, out)
 
 
 @kernel

@@ -19,12 +19,13 @@ from warplens.data import (
 from warplens.data.compatibility import check_comparable, compatibility
 from warplens.data.scaling import z_normalized
 from warplens.data.trajectory import LARGEST_VALUE
-from warplens.declared import Declared, look_up
+from warplens.declared import Declared
 from warplens.errors import InputError
 from warplens.kernels.norms import comparable
 from warplens.measures.curve import Curve
 from warplens.measures.result import Correspondence, TrajectoryComparison, in_seconds, score
 from warplens.metrics import METRICS, EuclideanMetric, LatentMetric
+from warplens.metrics.choice import as_metric
 from warplens.metrics.norms import PlainMetric
 from warplens.runtime import check_cancelled, run_all
 
@@ -64,9 +65,8 @@ class Measure(Declared):
     )
 
     def __init__(self, **values: Any) -> None:
-        if not isinstance(metric := values.get("local_metric", "euclidean"), LatentMetric):
-            values["local_metric"] = metric = look_up(METRICS, metric, "local metric")()
-        if not self.accepts(type(metric)):
+        values["local_metric"] = metric = as_metric(values.get("local_metric", "euclidean"))
+        if not self.accepts(metric):
             accepted = ", ".join(key for key, kind in METRICS.items() if self.accepts(kind))
             need = "Euclidean geometry" if self.needs_euclidean else "states of its own"
             raise InputError(
@@ -76,7 +76,7 @@ class Measure(Declared):
         super().__init__(**values)
 
     @classmethod
-    def accepts(cls, metric: type[LatentMetric]) -> bool:
+    def accepts(cls, metric: LatentMetric | type[LatentMetric]) -> bool:
         if cls.needs_euclidean:
             return metric.is_euclidean
         return metric.has_states or not cls.needs_states
@@ -208,10 +208,12 @@ class Measure(Declared):
         xs = [self.prepare(a) for a in xs]
         ys = xs if same else [self.prepare(b) for b in ys]
         self._check(xs, ys)
+        xs, ys = self.local_metric.attach(xs, ys)
         origin = xs[0].valid_states[0]
         rows = [self._curve(a, origin) for a in xs]
         if same:
-            return rows, rows if self.is_symmetric and self.is_zero_on_itself else list(rows)
+            zero = self.is_zero_on_itself and self.local_metric.is_zero_on_itself
+            return rows, rows if self.is_symmetric and zero else list(rows)
         return rows, [self._curve(b, origin) for b in ys]
 
     def _check(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
@@ -246,7 +248,7 @@ class Measure(Declared):
             "title": self.label,
             "version": self.version,
             "local_metric": declared["local_metric"],
-            "fields": ["states"],
+            "fields": [f for f in self.local_metric.fields if f != "times" or in_seconds(a, b)],
             "aggregation": self.aggregation,
             "normalize": declared.get("normalize", "none"),
             "boundary": declared.get("boundary", "closed"),
@@ -260,7 +262,7 @@ class Measure(Declared):
             "mask": {"policy": "skipped", "masked_steps": [len(t) - len(t.steps) for t in (a, b)]},
             "compatibility": compatibility(a, b),
             "z_normalize": self.z_normalize,
-            "approximation": "none",
+            "approximation": self.local_metric.approximation,
             "pruning": "none",
             "is_metric": self.is_metric,
             "precision": "float64",

@@ -2,15 +2,17 @@
 
     {"measure": "dtw", "local_metric": "cosine", "window": "band", "radius": 5}
 
-Fitted arrays are no settings: they come back by fitting on the same data.
+Fitted arrays are no settings: they come back by fitting on the same data. Nor are functions: a
+metric that needs code has only its name among the settings, and cannot be built from them.
 """
 
 from collections.abc import Mapping
+from inspect import isfunction
 from typing import Any
 
 import param
 
-from warplens.declared import Declared, look_up, registry
+from warplens.declared import Declared, look_up, name_of, registry
 from warplens.errors import InputError
 from warplens.measures.base import Measure
 from warplens.measures.continuous_frechet import FrechetMeasure
@@ -18,7 +20,8 @@ from warplens.measures.dtw import DTWMeasure
 from warplens.measures.frechet import DiscreteFrechetMeasure
 from warplens.measures.pointwise import PointwiseMeasure
 from warplens.measures.windows import WINDOWS
-from warplens.metrics import METRICS
+from warplens.metrics import BASE_METRICS, CODE_METRICS, METRICS
+from warplens.metrics.base import Code
 
 MEASURES: dict[str, type[Measure]] = registry(
     DTWMeasure, DiscreteFrechetMeasure, FrechetMeasure, PointwiseMeasure
@@ -28,6 +31,7 @@ MEASURES: dict[str, type[Measure]] = registry(
 CHOICES: dict[str, Mapping[str, type[Declared]]] = {
     "measure": MEASURES,
     "local_metric": METRICS,
+    "base_metric": BASE_METRICS,
     "window": WINDOWS,
 }
 NOTHING = "none"
@@ -40,9 +44,8 @@ def measure(name: str, **parameters: Any) -> Measure:
 
 def settings_of(kind: type[Declared]) -> dict[str, Any]:
     """The `param.Parameter` of each setting that a class declares."""
-    return {
-        k: found for k, found in kind.parameters().items() if not isinstance(found, param.Array)
-    }
+    declared = kind.parameters().items()
+    return {name: found for name, found in declared if not isinstance(found, param.Array | Code)}
 
 
 def all_settings() -> dict[str, Any]:
@@ -55,7 +58,7 @@ def to_settings(declared: Declared | None, choice: str = "measure") -> dict[str,
     if declared is None:
         return {choice: NOTHING}
     settings: dict[str, Any] = {choice: declared.key}
-    for name in settings_of(type(declared)):
+    for name in settings_of(type(declared)) if declared.key in CHOICES[choice] else ():
         value = getattr(declared, name)
         settings |= to_settings(value, name) if name in CHOICES else {name: value}
     return settings
@@ -83,23 +86,42 @@ def expand_shorthand(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def to_python(declared: Declared) -> str:
-    """Code that builds this object, unfitted, after `import warplens as wl`."""
-    arguments = []
+    """Code that builds this object, unfitted, after `import warplens as wl`.
+
+    A function appears under its own name, and data under that of its parameter.
+    """
+    arguments = [
+        f"{name}={_spelled(name, value)}"
+        for name, parameter in declared.parameters().items()
+        if isinstance(parameter, Code) and (value := getattr(declared, name)) is not None
+    ]
     for name, parameter in settings_of(type(declared)).items():
         value = getattr(declared, name)
         if not isinstance(value, Declared):
             if value != parameter.default or isinstance(parameter, param.Number):
                 arguments.append(f"{name}={value!r}")
         else:
-            code = to_python(value) if settings_of(type(value)) else repr(value.key)
+            is_named = not settings_of(type(value)) and value.key not in CODE_METRICS
+            code = repr(value.key) if is_named else to_python(value)
             arguments.append(f"{name}={code}")
     return f"wl.{type(declared).__name__}({', '.join(arguments)})"
+
+
+def _spelled(name: str, value: Any) -> str:
+    if isinstance(value, str):
+        return repr(value)
+    return name_of(value) if isfunction(value) and name_of(value).isidentifier() else name
 
 
 def _build(choice: str, unused: dict[str, Any]) -> Declared | None:
     key = unused.pop(choice, None)
     if key == NOTHING and choice == "window":
         return None
+    if key not in CHOICES[choice] and choice.endswith("metric") and key in METRICS | CODE_METRICS:
+        raise InputError(
+            f"The {key} metric can be the {choice} only in Python: "
+            f"{choice}=wl.{(METRICS | CODE_METRICS)[key].__name__}(...)."
+        )
     kind = look_up(CHOICES[choice], key, choice.replace("_", " "))
     values = {
         name: _build(name, unused) if name in CHOICES else _parse(name, parameter, unused.pop(name))

@@ -1,6 +1,7 @@
 """Metrics on directions. All go through chords, which keep their digits where cosines do not."""
 
 import math
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,9 +11,13 @@ from warplens.arrays import Floats
 from warplens.data import Trajectory
 from warplens.data.resampling import interpolate
 from warplens.errors import InputError
-from warplens.kernels.norms import EUCLIDEAN, SQUARED
+from warplens.kernels.arcs import chords_to_arcs, fill_arcs
+from warplens.kernels.norms import SQUARED
 from warplens.metrics.base import LatentMetric
+from warplens.metrics.blocks import KernelTiles
 from warplens.metrics.tiles import Picks, Tiles, norm_tiles
+
+_LEAST_PRODUCT_DIMENSIONS = 16
 
 
 class CosineMetric(LatentMetric):
@@ -21,6 +26,7 @@ class CosineMetric(LatentMetric):
     key, title = "cosine", "Cosine"
     norm = SQUARED
     is_metric = False
+    takes_any_dimension = True
 
     def embed(self, trajectory: Trajectory, origin: Floats) -> Floats:
         return _directions(trajectory) / math.sqrt(2)
@@ -32,6 +38,7 @@ class SphericalMetric(LatentMetric):
     key, title = "spherical", "Spherical"
     norm = None
     unit = "rad"
+    takes_any_dimension = True
     radius: ClassVar[float] = 1.0
 
     def embed(self, trajectory: Trajectory, origin: Floats) -> Floats:
@@ -42,10 +49,13 @@ class SphericalMetric(LatentMetric):
         return _directions(Trajectory(chords, id=trajectory.id))
 
     def between(self, x: Floats, y: Floats) -> Floats:
-        return _arc(np.linalg.norm(x - y, axis=1), np.linalg.norm(x + y, axis=1), self.radius)
+        chords, to_antipodes = np.linalg.norm(x - y, axis=1), np.linalg.norm(x + y, axis=1)
+        return np.asarray(2 * self.radius * np.arctan2(chords, to_antipodes))
 
     def tiles(self, x: Floats, y: Floats, precision: str = "float64") -> Tiles:
-        return _ArcTiles(x, y, self.radius)
+        if x.shape[1] >= _LEAST_PRODUCT_DIMENSIONS:
+            return _ProductArcTiles(self.radius, x, y)
+        return KernelTiles(partial(fill_arcs, self.radius), x, y)
 
 
 class HaversineMetric(SphericalMetric):
@@ -53,6 +63,7 @@ class HaversineMetric(SphericalMetric):
 
     key, title = "haversine", "Haversine"
     unit = "m"
+    takes_any_dimension = False
     radius = 6_371_008.8
 
     def embed(self, trajectory: Trajectory, origin: Floats) -> Floats:
@@ -67,27 +78,30 @@ class HaversineMetric(SphericalMetric):
                 f"{trajectory.name}: step {trajectory.steps[beyond.argmax()]} has latitude "
                 f"{degrees[beyond.argmax(), 1]}. Give the columns as [longitude, latitude]."
             )
-        (cos_lon, cos_lat), (sin_lon, sin_lat) = (
-            f(np.radians(degrees.T)) for f in (np.cos, np.sin)
-        )
-        return np.ascontiguousarray(np.stack([cos_lat * cos_lon, cos_lat * sin_lon, sin_lat], 1))
+        # Unit vectors as (east, north, up) at the origin. Built from differences of degrees, the
+        # first two keep their digits down to millimetres, which Earth-centred ones do not.
+        turns = np.rint((degrees[:, 0] - origin[0]) / 360)
+        east = np.radians(degrees[:, 0] - 360 * turns - origin[0])
+        north, latitude = np.radians(degrees[:, 1] - origin[1]), math.radians(origin[1])
+        parallel = np.sin(np.radians(90 - np.abs(degrees[:, 1])))
+        sag = 2 * parallel * np.sin(east / 2) ** 2
+        points = np.empty((len(degrees), 3))
+        points[:, 0] = parallel * np.sin(east)
+        points[:, 1] = np.sin(north) + sag * math.sin(latitude)
+        points[:, 2] = np.cos(north) - sag * math.cos(latitude)
+        return points
 
 
-class _ArcTiles(Tiles):
-    method = "tiles"
+class _ProductArcTiles(Tiles):
+    method = "blas"
 
-    def __init__(self, x: Floats, y: Floats, radius: float) -> None:
-        self._near, self._far = (norm_tiles(EUCLIDEAN, x, side, "float64") for side in (y, -y))
-        self._rows, self._columns, self._radius = np.arange(len(x)), np.arange(len(y)), radius
+    def __init__(self, radius: float, x: Floats, y: Floats) -> None:
+        self._radius, self._x, self._y = radius, x, y
+        self._chords = norm_tiles(SQUARED, x, y, "float64")
 
     def fill(self, rows: Picks, columns: Picks, out: NDArray[Any]) -> None:
-        picks = self._rows[rows], self._columns[columns]
-        arcs = _arc(self._near.matrix(*picks), self._far.matrix(*picks), self._radius)
-        out[: arcs.size] = arcs.ravel()
-
-
-def _arc(chord: Floats, chord_to_antipode: Floats, radius: float) -> Floats:
-    return np.asarray(2 * radius * np.arctan2(chord, chord_to_antipode))
+        self._chords.fill(rows, columns, out)
+        chords_to_arcs(self._radius, self._x[rows], self._y[columns], out)
 
 
 def _directions(trajectory: Trajectory) -> Floats:

@@ -1,34 +1,59 @@
 """What every local metric offers to the measures."""
 
-from typing import ClassVar, Self
+from collections.abc import Sequence
+from typing import Any, ClassVar, Self
 
 import numpy as np
+import param
 
 from warplens.arrays import Floats
-from warplens.data import CollectionLike, Trajectory
+from warplens.data import CollectionLike, LatentSpace, Trajectory
 from warplens.data.resampling import interpolate
 from warplens.declared import Declared
+from warplens.errors import InputError
 from warplens.kernels.norms import EUCLIDEAN, fill_paired
 from warplens.metrics.tiles import Tiles, norm_tiles
+
+Sides = tuple[Sequence[Trajectory], Sequence[Trajectory]]
 
 
 class LatentMetric(Declared):
     """A distance between two states, as a norm of their difference after `embed`.
 
-    One that is no such norm sets `norm` to None and overrides `between` and `tiles`.
+    One that is no such norm sets `norm` to None and overrides `between` and `tiles`. A class's
+    traits hold for its default parameters; an instance sets those that its own parameters change.
     """
 
-    norm: ClassVar[int | None] = EUCLIDEAN
-    is_metric: ClassVar[bool] = True  # Obeys the triangle inequality.
-    is_euclidean: ClassVar[bool] = False  # Euclidean after a linear map: segments stay straight.
-    is_symmetric: ClassVar[bool] = True
-    has_states: ClassVar[bool] = True  # Can measure any state, not only those of A against B.
-    needs_fit: ClassVar[bool] = False
-    unit: ClassVar[str] = ""
+    norm: int | None = EUCLIDEAN
+    is_metric: bool = True  # Obeys the triangle inequality.
+    is_euclidean: bool = False  # Euclidean after a linear map: segments stay straight.
+    is_symmetric: bool = True
+    is_zero_on_itself: bool = True
+    has_states: bool = True  # Can measure any state, not only those of A against B.
+    needs_fit: bool = False
+    unit: str = ""
+    fields: tuple[str, ...] = ("states",)  # What it reads from a trajectory.
+    approximation: str = "none"
+    takes_any_dimension: ClassVar[bool] = False  # And gives no dimension a meaning of its own.
+    needs_code: ClassVar[bool] = False  # Only Python can build it: no flag or widget does.
+
+    @staticmethod
+    def from_space(space: LatentSpace | None) -> "LatentMetric":
+        """The metric for a space's geometry, on the dimensions that its mask keeps.
+
+        With no geometry declared it is the standardised one, which needs `fit`.
+        """
+        from warplens.metrics.spaces import metric_for  # Every metric is built on this class.
+
+        return metric_for(space or LatentSpace())
 
     def fit(self, reference: CollectionLike) -> Self:
         """This metric, with whatever it takes from data taken from `reference`."""
         return self
+
+    def attach(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> Sides:
+        """Check all that will be compared, and give each side what this metric holds for it."""
+        return xs, ys
 
     def embed(self, trajectory: Trajectory, origin: Floats) -> Floats:
         """A new array of the valid states, in the coordinates that the norm applies to.
@@ -54,3 +79,26 @@ class LatentMetric(Declared):
         """The costs of embedded states against each other, a block at a time."""
         assert self.norm is not None
         return norm_tiles(self.norm, x, y, precision)
+
+
+class Code(param.Parameter):  # type: ignore[type-arg]
+    """A function, or data that `fit` does not bring back: a parameter that is no setting."""
+
+
+def weight(default: float, doc: str) -> Any:
+    """A parameter that is finite and not negative."""
+    return param.Number(
+        default, bounds=(0, np.inf), inclusive_bounds=(True, False), softbounds=(0, 10), doc=doc
+    )
+
+
+def one_pair(
+    xs: Sequence[Trajectory], ys: Sequence[Trajectory], what: str, instead: str
+) -> tuple[Trajectory, Trajectory]:
+    """A and B, for a metric that holds something for each of them."""
+    if ys is xs or len(xs) != 1 or len(ys) != 1:
+        raise InputError(
+            f"{what} is for one A and one B, not for all pairs of a collection. "
+            f"Use `distance` or `compare`, or give {instead}."
+        )
+    return xs[0], ys[0]

@@ -40,10 +40,7 @@ class FittedMetric(LatentMetric):
         """Estimate from all valid states of `reference`. An array that was given is kept."""
         if getattr(self, self.estimated) is not None and self._fitted_on is None:
             return self
-        members = as_trajectories(reference)
-        if not members:
-            raise InputError("There is nothing to fit on. Give at least one trajectory.")
-        check_comparable(members)
+        members = reference_members(reference)
         moments = _Moments(members)
         estimate, notes = self._estimate(moments)
         fitted = self.replace(**{self.estimated: estimate})
@@ -178,6 +175,15 @@ class _Moments:
             if rows >= _BATCH_ROWS or number == len(self._states):
                 yield np.concatenate(batch) - self._mean
                 batch, rows = [], 0
+
+
+def reference_members(reference: CollectionLike) -> tuple[Trajectory, ...]:
+    """The trajectories to fit on: at least one, and all of one space."""
+    members = as_trajectories(reference)
+    if not members:
+        raise InputError("There is nothing to fit on. Give at least one trajectory.")
+    check_comparable(members)
+    return members
 
 
 def _shrunk(correlation: Floats, shrinkage: float) -> Floats:

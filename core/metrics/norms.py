@@ -7,6 +7,8 @@ from warplens.metrics.base import LatentMetric
 class PlainMetric(LatentMetric):
     """A metric whose `embed` changes nothing."""
 
+    takes_any_dimension = True
+
 
 class EuclideanMetric(PlainMetric):
     """The straight-line distance, ‖x − y‖."""

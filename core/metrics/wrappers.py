@@ -1,0 +1,102 @@
+"""The base of the metrics that build on another one, and the simplest of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import param
+
+from warplens.arrays import Floats
+from warplens.data import CollectionLike, Trajectory, as_trajectories
+from warplens.data.space import as_dimension_mask
+from warplens.errors import InputError
+from warplens.metrics.base import LatentMetric, Sides
+from warplens.metrics.choice import as_metric
+from warplens.metrics.norms import EuclideanMetric
+from warplens.metrics.tiles import Tiles
+
+_INHERITED = (
+    "norm",
+    "is_metric",
+    "is_euclidean",
+    "is_symmetric",
+    "is_zero_on_itself",
+    "has_states",
+    "needs_fit",
+    "unit",
+    "fields",
+    "approximation",
+)
+
+
+class WrappingMetric(LatentMetric):
+    """A metric that behaves as its base does, except where a subclass says otherwise."""
+
+    base_metric: Any = param.ClassSelector(
+        default=EuclideanMetric(),
+        class_=LatentMetric,
+        instantiate=False,
+        doc="The metric on the states themselves.",
+    )
+
+    def __init__(self, **values: Any) -> None:
+        base = as_metric(values.get("base_metric", "euclidean"))
+        super().__init__(**values | {"base_metric": base})
+        for trait in _INHERITED:
+            setattr(self, trait, getattr(base, trait))
+
+    def fit(self, reference: CollectionLike) -> Self:
+        base = self._base.fit(reference)
+        return self if base is self._base else self.replace(base_metric=base)
+
+    def attach(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> Sides:
+        return self._base.attach(xs, ys)
+
+    def between(self, x: Floats, y: Floats) -> Floats:
+        return self._base.between(x, y)
+
+    def tiles(self, x: Floats, y: Floats, precision: str = "float64") -> Tiles:
+        return self._base.tiles(x, y, precision)
+
+    def describe(self) -> dict[str, Any]:
+        described = super().describe()
+        fitted_on = described["base_metric"].get("fitted_on")
+        return described | ({"fitted_on": fitted_on} if fitted_on else {})
+
+    @property
+    def _base(self) -> LatentMetric:
+        base: LatentMetric = self.base_metric
+        return base
+
+
+class SubspaceMetric(WrappingMetric):
+    """The base metric on some of the dimensions: d(x[mask], y[mask])."""
+
+    key, title = "subspace", "Subspace"
+    needs_code = True
+
+    dimension_mask: Any = param.Parameter(doc="True for each dimension that is compared.")
+
+    def __init__(self, **values: Any) -> None:
+        mask = as_dimension_mask(values.get("dimension_mask"))
+        super().__init__(**values | {"dimension_mask": mask})
+        self._kept = np.flatnonzero(mask)
+
+    def fit(self, reference: CollectionLike) -> Self:
+        return super().fit([self._narrowed(each) for each in as_trajectories(reference)])
+
+    def embed(self, trajectory: Trajectory, origin: Floats) -> Floats:
+        return self._base.embed(self._narrowed(trajectory), origin[self._kept])
+
+    def embed_at(self, trajectory: Trajectory, origin: Floats, positions: Floats) -> Floats:
+        return self._base.embed_at(self._narrowed(trajectory), origin[self._kept], positions)
+
+    def _narrowed(self, trajectory: Trajectory) -> Trajectory:
+        if trajectory.dim != len(self.dimension_mask):
+            raise InputError(
+                f"{trajectory.name} has {trajectory.dim} dimensions, but dimension_mask has "
+                f"{len(self.dimension_mask)} entries. Give one for each dimension."
+            )
+        std = None if trajectory.std is None else trajectory.std[:, self._kept]
+        return replace(trajectory, states=trajectory.states[:, self._kept], std=std, columns=None)
