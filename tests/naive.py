@@ -169,3 +169,54 @@ def frechet(x, y):
         else:
             low = middle + 1
     return critical[low]
+
+
+def wasserstein(p, q):
+    """Between beliefs (mean, std), by the general formula for Gaussians."""
+    (mean_p, std_p), (mean_q, std_q) = p, q
+    bures = np.sum(std_p**2 + std_q**2 - 2 * np.sqrt(std_p**2 * std_q**2))
+    return math.sqrt(max(np.sum((mean_p - mean_q) ** 2) + bures, 0))
+
+
+def symmetric_kl(p, q):
+    def kl(mean_p, std_p, mean_q, std_q):
+        squares = std_p**2 + (mean_p - mean_q) ** 2
+        return np.sum(np.log(std_q / std_p) + squares / (2 * std_q**2) - 0.5)
+
+    return kl(*p, *q) + kl(*q, *p)
+
+
+def with_velocities(states, times, weight):
+    last = len(states) - 2
+    velocities = [
+        (states[k + 1] - states[k]) / (times[k + 1] - times[k]) if k >= 0 else 0 * states[0]
+        for k in (min(i, last) for i in range(len(states)))
+    ]
+    return np.c_[states, weight * np.array(velocities)]
+
+
+def graph_geodesic(nodes, neighbors):
+    """Floyd and Warshall's routes, after joining the graph's parts by the shortest links."""
+    gaps = cost_matrix(nodes, nodes)
+    routes = np.full_like(gaps, np.inf)
+    for u in range(len(nodes)):
+        for v in np.argsort(gaps[u], kind="stable")[: neighbors + 1]:
+            routes[u, v] = routes[v, u] = gaps[u, v]
+    while True:
+        for via in range(len(nodes)):
+            routes = np.minimum(routes, routes[:, [via]] + routes[[via]])
+        if np.isfinite(routes).all():
+            break
+        u, v = np.unravel_index(np.where(np.isinf(routes), gaps, np.inf).argmin(), gaps.shape)
+        routes[u, v] = routes[v, u] = gaps[u, v]
+
+    def entries(p):
+        return sorted((np.linalg.norm(p - node), u) for u, node in enumerate(nodes))[:neighbors]
+
+    def distance(p, q):
+        from_p, from_q, direct = entries(p), entries(q), np.linalg.norm(p - q)
+        if direct <= max(from_p[-1][0], from_q[-1][0]):
+            return direct
+        return min(first + routes[u, v] + last for first, u in from_p for last, v in from_q)
+
+    return distance
