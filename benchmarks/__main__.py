@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info
 from benchmarks.timing import Row, at_most
 from warplens.kernels.lanes import LANES
 
-SECTIONS = ("peers", "budgets", "app")
+SECTIONS = ("peers", "geometric", "budgets", "app")
 
 
 def rows(section: str, data: Path | None) -> Iterator[Row]:
@@ -19,6 +19,10 @@ def rows(section: str, data: Path | None) -> Iterator[Row]:
         from benchmarks import peers
 
         yield from peers.run(data)
+    elif section == "geometric":
+        from benchmarks import geometric
+
+        yield from geometric.run(data)
     elif section == "budgets":
         from benchmarks import budgets
 

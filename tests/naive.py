@@ -220,3 +220,68 @@ def graph_geodesic(nodes, neighbors):
         return min(first + routes[u, v] + last for first, u in from_p for last, v in from_q)
 
     return distance
+
+
+def hausdorff(costs):
+    return max(costs.min(axis=0).max(), costs.min(axis=1).max())
+
+
+def transport(costs):
+    """Equal masses on each side, as a linear programme for another solver than the core's."""
+    from scipy.optimize import linprog
+
+    n, m = costs.shape
+    margins = np.vstack([np.kron(np.eye(n), np.ones(m)), np.kron(np.ones(n), np.eye(m))])
+    return linprog(costs.ravel(), A_eq=margins, b_eq=[1 / n] * n + [1 / m] * m).fun
+
+
+def nearest_on_segment(p, a, b):
+    v = b - a
+    foot = (p - a) @ v / (v @ v) if v.any() else 0
+    return a if foot <= 0 else b if foot >= 1 else a + foot * v
+
+
+def unit_vectors(degrees):
+    lon, lat = np.radians(degrees).T
+    return np.stack([np.cos(lat) * np.cos(lon), np.cos(lat) * np.sin(lon), np.sin(lat)], axis=-1)
+
+
+def nearest_on_arc(p, a, b):
+    """Of unit vectors, along the shorter great circle."""
+    if angle(a, b) == 0:
+        return a
+    tangent = (b - a) - (b - a) @ a * a
+    tangent /= np.linalg.norm(tangent)
+    along = math.atan2((p - a) @ tangent, p @ a)
+    if 0 < along < angle(a, b):
+        return a * math.cos(along) + tangent * math.sin(along)
+    return a if angle(p, a) <= angle(p, b) else b
+
+
+def edwp(x, y, inside=False, length=METRICS["euclidean"], project=nearest_on_segment):
+    """Ranu et al.'s programme, raw. With `inside`, y is a query to be found in x."""
+
+    def cost(a, b, p, q):
+        return (length(a, p) + length(b, q)) * (length(a, b) + length(p, q))
+
+    x, y = (np.repeat(curve, 2, axis=0) if len(curve) == 1 else curve for curve in (x, y))
+    n, m = len(x), len(y)
+    table, states = np.full((n, m), np.inf), {}
+    table[: n if inside else 1, 0] = 0
+    for i in range(1, n):
+        for j in range(1, m):
+            splits = []
+            if i > 1:
+                before, u, v = states[i - 1, j]
+                cut = project(x[i - 1], v, y[j])
+                splits.append((before + cost(u, x[i - 1], v, cut), x[i - 1], cut))
+            if j > 1:
+                before, u, v = states[i, j - 1]
+                cut = project(y[j - 1], u, x[i])
+                splits.append((before + cost(u, cut, v, y[j - 1]), cut, y[j - 1]))
+            replace = (table[i - 1, j - 1], x[i - 1], y[j - 1])
+            options = [replace, *(splits[::-1] if m > n else splits)]
+            totals = [before + cost(u, x[i], v, y[j]) for before, u, v in options]
+            best = next(k for k, total in enumerate(totals) if total <= min(totals) * (1 + TIE))
+            table[i, j], states[i, j] = totals[best], options[best]
+    return table[1:, -1].min() if inside else table[-1, -1]

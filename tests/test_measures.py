@@ -40,10 +40,16 @@ def test_contract(rng, name, metric):
     brief = measure.compare(runs[2], runs[4], return_alignment=False)
     assert_allclose([result.value, brief.value], matrix[2, 4], 1e-9)
     assert (brief.alignment, brief.bottleneck_pair) == (None, None)
-    assert result.alignment[[0, -1]].tolist() == [[0, 0], [8, 13]]
-    assert (np.diff(result.positions, axis=0) >= 0).all()
-    aggregate = {"sum": np.sum, "mean": np.mean, "maximum": np.max}[measure.aggregation]
-    assert_allclose(aggregate(result.local_costs), result.value, 1e-9)
+    if measure.is_monotone:
+        assert result.alignment[[0, -1]].tolist() == [[0, 0], [8, 13]]
+        assert (np.diff(result.positions, axis=0) >= 0).all()
+    else:
+        assert [set(side) for side in result.alignment.T] == [set(range(9)), set(range(14))]
+    if result.ledger is None:
+        aggregate = {"sum": np.sum, "mean": np.mean, "maximum": np.max}[measure.aggregation]
+        assert_allclose(aggregate(result.local_costs), result.value, 1e-9)
+    else:
+        assert_allclose(np.concatenate(result.ledger).sum(), result.value, 1e-9)
     assert_allclose(result.local_costs[result.bottleneck_index], result.local_costs.max(), 1e-9)
     for each in result, brief:
         assert json.loads(json.dumps(each.diagnostics, allow_nan=False)) == each.diagnostics

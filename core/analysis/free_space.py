@@ -9,9 +9,9 @@ from warplens.analysis.cost_raster import cost_raster
 from warplens.analysis.viewport import Span, Viewport
 from warplens.arrays import Bools, Floats
 from warplens.data import Trajectory
-from warplens.data.resampling import interpolate, positions_of
+from warplens.data.resampling import positions_of
 from warplens.measures import DiscreteFrechetMeasure, FrechetMeasure, Measure
-from warplens.measures.polylines import reachable_raster
+from warplens.measures.outline import Outline
 
 _SLACK = 1 + 1e-9  # Code paths agree on a cost to this much.
 
@@ -35,18 +35,18 @@ def frechet_beside(measure: Measure) -> FrechetMeasure | DiscreteFrechetMeasure:
     """The Fréchet distance that goes with a measure: continuous where its geometry allows."""
     if isinstance(measure, DiscreteFrechetMeasure):
         return measure
-    if measure.local_metric.is_euclidean:
-        return FrechetMeasure(local_metric=measure.local_metric)
-    window = measure.values().get("window")
-    return DiscreteFrechetMeasure(local_metric=measure.local_metric, window=window)
+    shared = {"local_metric": measure.local_metric, "z_normalize": measure.z_normalize}
+    if FrechetMeasure.accepts(measure.local_metric):
+        return FrechetMeasure(**shared)
+    return DiscreteFrechetMeasure(**shared, window=measure.values().get("window"))
 
 
 class FreeSpace:
     """The free space of a pair under a fitted measure, in the trajectories' own step indices.
 
-    It is continuous if the local metric is Euclidean after a linear map, and then ignores any
-    window and bridges masked steps by straight lines. Otherwise, and for discrete Fréchet, it
-    consists of the pairs of valid steps inside the measure's window.
+    It is continuous if continuous Fréchet accepts the local metric, and then ignores any window
+    and bridges masked steps by straight lines or great circles. Otherwise, and for discrete
+    Fréchet, it consists of the pairs of valid steps inside the measure's window.
 
     Attributes:
         frechet: The Fréchet distance, with a monotone path that attains it and its bottleneck.
@@ -68,11 +68,11 @@ class FreeSpace:
         return epsilon >= self.distance
 
     def raster(self, epsilon: float, viewport: Viewport) -> FreeSpaceRaster:
-        if self.is_continuous:
+        if isinstance(self._measure, FrechetMeasure):
             x, y, leashes, slopes = self._curve_leashes(viewport)
             at_a, at_b = _among_valid(self._a, viewport.a), _among_valid(self._b, viewport.b)
             free = np.clip(0.5 + (epsilon * _SLACK - leashes) / slopes, 0, 1)
-            reachable = reachable_raster(x, y, epsilon, at_a, at_b)
+            reachable = self._measure.reachable(x, y, epsilon, at_a, at_b)
         else:
             viewport = viewport.cells(len(self._a), len(self._b))
             leashes, worst_so_far = self._cell_leashes(viewport)
@@ -80,15 +80,12 @@ class FreeSpace:
             reachable = worst_so_far <= epsilon * _SLACK
         return FreeSpaceRaster(viewport, epsilon, free, reachable & ~np.isnan(free))
 
-    def _sample_curves(self, viewport: Viewport) -> tuple[Floats, Floats, Floats, Floats]:
+    def _sample_curves(self, viewport: Viewport) -> tuple[Outline, Outline, Floats, Floats]:
         """Both curves, the leash at each pixel, and how much it changes from pixel to pixel."""
-        metric, origin = self._measure.local_metric, self._a.valid_states[0]
-        x, y = metric.embed(self._a, origin), metric.embed(self._b, origin)
-        tiles = metric.tiles(
-            interpolate(x, _among_valid(self._a, viewport.a)),
-            interpolate(y, _among_valid(self._b, viewport.b)),
-        )
-        leashes = np.array(tiles.matrix(*(np.arange(span.pixels) for span in viewport)))
+        assert isinstance(self._measure, FrechetMeasure)
+        x, y = self._measure.outlines(self._a, self._b)
+        at_a, at_b = _among_valid(self._a, viewport.a), _among_valid(self._b, viewport.b)
+        leashes = self._measure.leashes(x, y, at_a, at_b)
         slopes = np.full_like(leashes, 1e-150)
         for axis, span in enumerate(viewport):
             if span.pixels > 1:

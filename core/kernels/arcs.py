@@ -46,6 +46,15 @@ def _angle(near: Lanes, far: Lanes) -> Lanes:
 
 
 @inline
+def angle_of(square: Lanes) -> Lanes:
+    """From the squared chord alone, which costs half the digits at the antipode."""
+    near = max(square, 0.0)
+    if not bits(_SHORT_SQUARE < near):  # noqa: SIM300
+        return _arc(near, _SHORT)
+    return _angle(near, max(4.0 - near, 0.0))
+
+
+@inline
 def _squared_chords(x: Floats, i: int, sign: float, columns: Floats) -> Lanes:
     total = splat(0.0)
     for k in range(len(columns)):

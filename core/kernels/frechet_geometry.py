@@ -9,12 +9,10 @@ the segment. Every leash and length in these kernels is squared unless its name 
 """
 
 import math
-from typing import Any, NamedTuple, cast
-
-import numba
+from typing import NamedTuple
 
 from warplens.arrays import Floats
-from warplens.kernels.jit import Function, helper, inline, kernel, variable
+from warplens.kernels.jit import helper, inline, kernel, summing, variable
 from warplens.kernels.lanes import LANES, Lanes
 
 TILE = LANES - 1  # Segments along the side of a tile, whose vertices then fill the lanes.
@@ -31,13 +29,7 @@ class Curves(NamedTuple):
     sizes: Floats  # (3, n + m + LANES): of the segment, or the tile, that starts at each vertex
 
 
-def _summing(function: Function) -> Function:
-    """A helper whose sum over the dimensions may be reordered, so that it vectorises."""
-    options: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(Function, numba.njit(fastmath={"reassoc"}, **options)(function))
-
-
-@_summing
+@summing
 def gap_between(points: Floats, a: int, b: int) -> float:
     total = 0.0
     for k in range(points.shape[1]):

@@ -44,6 +44,11 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(**_INLINE)(function))
 
 
+def summing(function: Function) -> Function:
+    """A helper whose sum over the dimensions may be reordered, so that it vectorises."""
+    return cast(Function, numba.njit(fastmath={"reassoc"}, _nrt=False, **_HELPER)(function))
+
+
 def compiled_methods(record: type[Record]) -> type[Record]:
     """Let kernels call the methods of a NamedTuple, inlined.
 

@@ -127,6 +127,7 @@ def _pack_bits(builder: Any, flags: Any) -> Any:
 _define(operator.add, lanes_type, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
 _define(operator.sub, lanes_type, lambda builder, a, b: builder.fsub(a, b))
 _define(operator.mul, lanes_type, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
+_define(operator.truediv, lanes_type, lambda builder, a, b: builder.fdiv(a, b))
 _define(operator.lt, _flags_type, _comparison("<"))
 _define(operator.le, _flags_type, _comparison("<="))
 _define(operator.and_, _flags_type, lambda builder, a, b: builder.and_(a, b))

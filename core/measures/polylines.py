@@ -71,6 +71,12 @@ def frechet_distance(x: Floats, y: Floats) -> float:
     return math.sqrt(lower) / diagram.scale
 
 
+def greedy_leash(x: Floats, y: Floats) -> float:
+    """An upper bound on δ(x, y), in linear time."""
+    diagram = _Diagram(x, y)
+    return math.sqrt(diagram.greedy) / diagram.scale
+
+
 def frechet_matching(x: Floats, y: Floats, distance: float) -> Matching:
     """A traversal within `distance`, which must be at least δ(x, y).
 

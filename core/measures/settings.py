@@ -17,14 +17,23 @@ from warplens.errors import InputError
 from warplens.measures.base import Measure
 from warplens.measures.continuous_frechet import FrechetMeasure
 from warplens.measures.dtw import DTWMeasure
+from warplens.measures.edwp import EDwPMeasure
 from warplens.measures.frechet import DiscreteFrechetMeasure
+from warplens.measures.hausdorff import HausdorffMeasure
 from warplens.measures.pointwise import PointwiseMeasure
+from warplens.measures.transport import TransportMeasure
 from warplens.measures.windows import WINDOWS
 from warplens.metrics import BASE_METRICS, CODE_METRICS, METRICS
 from warplens.metrics.base import Code
 
 MEASURES: dict[str, type[Measure]] = registry(
-    DTWMeasure, DiscreteFrechetMeasure, FrechetMeasure, PointwiseMeasure
+    DTWMeasure,
+    DiscreteFrechetMeasure,
+    FrechetMeasure,
+    PointwiseMeasure,
+    HausdorffMeasure,
+    EDwPMeasure,
+    TransportMeasure,
 )
 
 # The settings that choose a class, whose own parameters then become settings too.
