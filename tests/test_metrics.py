@@ -79,6 +79,20 @@ def test_angles_keep_their_digits_near_zero_and_pi():
     assert_allclose(found, [1e-12, np.pi - 1e-9, np.pi], 1e-13)
 
 
+@pytest.mark.parametrize("place", [(13.4, 52.5), (180, -16.8), (-70, 89.9)])
+def test_haversine_keeps_its_digits_at_centimetres_and_antipodes(rng, place):
+    metre = 180 / np.pi / wl.HaversineMetric.radius
+    x, y = place + 0.01 * metre * rng.normal(size=(2, 6, 2))
+    # Over centimetres the Earth is flat, and differences of degrees are exact.
+    east, north = (y - x[:, None]).transpose(2, 0, 1)
+    colatitude = ((90 - np.abs(x[:, None, 1])) + (90 - np.abs(y[:, 1]))) / 2
+    exact = np.hypot(east * np.sin(np.radians(colatitude)), north) / metre
+    y[y[:, 0] > 180, 0] -= 360
+    assert_allclose(costs("haversine", x, y), exact, 1e-9)
+    antipodes = y * [1, -1] + [180, 0]
+    assert_allclose(costs("haversine", x, antipodes), 180 / metre - exact, 1e-14)
+
+
 @pytest.mark.parametrize(
     ("metric", "states", "message"),
     [

@@ -1,6 +1,5 @@
 """The metric that also compares what was done in each state, and what it earned."""
 
-import math
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
@@ -12,7 +11,7 @@ from warplens.arrays import Floats
 from warplens.data import Trajectory
 from warplens.errors import InputError
 from warplens.kernels.norms import CHEBYSHEV, fill_tile
-from warplens.metrics.base import LatentMetric, Sides, weight
+from warplens.metrics.base import LatentMetric, weight
 from warplens.metrics.blocks import KernelTiles
 from warplens.metrics.norms import CityblockMetric, EuclideanMetric
 from warplens.metrics.sums import SumMetric, Term, check_finite, numeric_rows
@@ -50,6 +49,7 @@ class ActionConditionedMetric(SumMetric):
     """
 
     key, title = "action_conditioned", "Action-conditioned"
+    has_states = False
 
     action_weight: Any = weight(1.0, "What a unit of difference in the actions costs.")
     action_alignment: Any = param.Selector(
@@ -64,20 +64,13 @@ class ActionConditionedMetric(SumMetric):
         objects=_ALIGNMENTS, doc="Whether rewards belong to transitions (edge) or to steps (state)."
     )
 
-    def attach(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> Sides:
-        for term in self._used:
-            by_width = {
-                math.prod(rows.shape[1:]): each
-                for each in (*xs, *ys)
-                if (rows := getattr(each, term.field)) is not None
-            }
-            if len(by_width) > 1:
-                (width, one), (other_width, other), *_ = by_width.items()
-                raise InputError(
-                    f"{one.name} has {term.field} of {width} columns, but {other.name} of "
-                    f"{other_width}. Compare {term.field} of one space."
-                )
-        return super().attach(xs, ys)
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**values)
+        if self._used:
+            self.has_states = False  # A gap point, or a mean of states, has no action.
+
+    def _recorded(self, field: str, trajectory: Trajectory) -> Any:
+        return getattr(trajectory, field)
 
     def _terms(self) -> Sequence[Term]:
         actions = partial(_at_valid_steps, "action", self.action_alignment)

@@ -26,6 +26,7 @@ class GaussianBeliefMetric(LatentMetric):
 
     key, title = "belief", "Gaussian belief"
     is_euclidean = True
+    has_states = False  # A gap point has no std.
     fields = ("states", "std")
 
     divergence: Any = param.Selector(

@@ -49,17 +49,22 @@ class NeighborGraph:
     def __init__(self, nodes: Floats, neighbors: int, lengths: Lengths) -> None:
         from scipy.sparse import csgraph, csr_array  # SciPy takes long to import.
 
+        def sparse(weights: Floats, starts: Ints, ends: Ints) -> Any:
+            # Older versions of csgraph take no wider indices.
+            pairs = starts.astype(np.int32), ends.astype(np.int32)
+            return csr_array((weights, pairs), (len(nodes), len(nodes)))
+
         self._nodes, self._lengths = nodes, lengths
         self._neighbors = min(neighbors, size := len(nodes))
 
         # Each node is the first of its own neighbours.
         nearest, _ = _nearest(nodes, nodes, min(neighbors + 1, size))
         starts, ends = np.arange(size).repeat(nearest.shape[1]), nearest.ravel()
-        linked = csr_array((np.ones(len(ends)), (starts, ends)), (size, size))
+        linked = sparse(np.ones(len(ends)), starts, ends)
         parts, part_of = csgraph.connected_components(linked, directed=False)
         self.parts = int(parts)
         starts, ends = np.hstack([[starts, ends], _bridges(nodes, part_of)])
-        graph = csr_array((self._measure(nodes, starts, nodes, ends), (starts, ends)), (size, size))
+        graph = sparse(self._measure(nodes, starts, nodes, ends), starts, ends)
 
         self._routes = np.empty((size, size))
         for first in range(0, size, _SOURCES_AT_ONCE):

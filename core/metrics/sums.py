@@ -1,5 +1,6 @@
 """The base of the metrics that add weighted terms to a base metric."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from warplens.data import Trajectory
 from warplens.data.resampling import interpolate
 from warplens.data.trajectory import LARGEST_VALUE
 from warplens.errors import InputError
-from warplens.metrics.base import LatentMetric
+from warplens.metrics.base import LatentMetric, Sides
 from warplens.metrics.blocks import SumTiles
 from warplens.metrics.tiles import Tiles
 from warplens.metrics.wrappers import WrappingMetric
@@ -33,11 +34,28 @@ class SumMetric(WrappingMetric):
     embedded states describe themselves, whatever the data's dimensions.
     """
 
+    norm: int | None = None
+
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
         self._used = [term for term in self._terms() if term.weight]
         self.norm, self.is_euclidean, self.unit = None, False, ""
         self.fields = tuple(dict.fromkeys([*self.fields, *(term.field for term in self._used)]))
+
+    def attach(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> Sides:
+        for term in self._used:
+            by_width = {
+                numeric_rows(recorded, each, term.field).shape[1]: each
+                for each in (*xs, *ys)
+                if (recorded := self._recorded(term.field, each)) is not None
+            }
+            if len(by_width) > 1:
+                (width, one), (other_width, other), *_ = by_width.items()
+                raise InputError(
+                    f"{one.name} has {term.field} of {width} columns, but {other.name} of "
+                    f"{other_width}. Give all the same columns."
+                )
+        return super().attach(xs, ys)
 
     def embed(self, trajectory: Trajectory, origin: Floats) -> Floats:
         rows = [term.read(trajectory) for term in self._used]
@@ -70,15 +88,15 @@ class SumMetric(WrappingMetric):
     def _terms(self) -> Sequence[Term]:
         raise NotImplementedError
 
+    def _recorded(self, field: str, trajectory: Trajectory) -> Any:
+        """The array that a term reads from the trajectory, if it reads one."""
+        raise NotImplementedError
+
     def _parts(self, x: Floats, y: Floats) -> Iterator[tuple[float, LatentMetric, Floats, Floats]]:
+        if x.shape[1] != y.shape[1]:
+            raise InputError("A head must give the same number of columns for all states.")
         stop = x.shape[1] - len(self._used)
-        widths, others = x[0, stop:].tolist(), y[0, stop:].tolist()
-        for term, width, other in reversed(list(zip(self._used, widths, others, strict=True))):
-            if width != other:
-                raise InputError(
-                    f"The {term.field} of one trajectory have {width:.0f} columns, and those of "
-                    f"another {other:.0f}. Give all the same number."
-                )
+        for term, width in zip(self._used[::-1], x[0, stop:][::-1].tolist(), strict=True):
             columns = slice(stop - round(width), stop)
             yield float(term.weight), term.metric, x[:, columns].copy(), y[:, columns].copy()
             stop = columns.start
@@ -91,7 +109,7 @@ def numeric_rows(values: Any, trajectory: Trajectory, what: str) -> Floats:
     try:
         array = np.asarray(values)
         if array.ndim and array.dtype.kind in "biufO":
-            return array.astype(np.float64).reshape(len(array), int(np.prod(array.shape[1:])))
+            return array.astype(np.float64).reshape(len(array), math.prod(array.shape[1:]))
     except (TypeError, ValueError):
         pass
     raise InputError(

@@ -75,6 +75,12 @@ class TaskAwareMetric(SumMetric):
             if getattr(self, name) is not None
         ]
 
+    def _recorded(self, field: str, trajectory: Trajectory) -> Any:
+        head = getattr(self, field)
+        if callable(head):
+            return None
+        return trajectory.metadata.get(head if isinstance(head, str) else field)
+
     def _values(self, trajectory: Trajectory) -> Floats:
         values = self._outputs("value_head", trajectory)
         if values.shape[1] != 1:
@@ -100,12 +106,12 @@ class TaskAwareMetric(SumMetric):
         head, what = getattr(self, name), f"the outputs of {name}"
         if callable(head):
             given, count = head(trajectory.valid_states.copy()), len(trajectory.steps)
-        elif (key := head if isinstance(head, str) else name) in trajectory.metadata:
-            given, count = trajectory.metadata[key], len(trajectory)
+        elif (given := self._recorded(name, trajectory)) is not None:
+            count = len(trajectory)
         else:
             raise InputError(
-                f"{trajectory.name} has no {key!r} for {name}. "
-                f"Give Trajectory(states, metadata={{{key!r}: ...}})."
+                f"{trajectory.name} has no {head!r} for {name}. "
+                f"Give Trajectory(states, metadata={{{head!r}: ...}})."
             )
         rows = numeric_rows(given, trajectory, what)
         if len(rows) != count:
