@@ -58,6 +58,14 @@ def test_against_the_oracle(rng, metric):
         assert_allclose(result.local_costs, costs[tuple(result.alignment.T)], 1e-9)
 
 
+@pytest.mark.parametrize("dim", [1, 3, 20])
+def test_the_early_break_agrees_with_the_scan_on_longer_sets(rng, dim):
+    for n, m in rng.integers(1, 400, size=(30, 2)):
+        x, y = rng.normal(size=(n, dim)), rng.normal(size=(m, dim))
+        for a, b in (x, y), (x.cumsum(axis=0), y.cumsum(axis=0)), (x.round(), y.round()):
+            assert_allclose(HAUSDORFF.distance(a, b), HAUSDORFF.compare(a, b).value, 1e-12)
+
+
 @pytest.mark.usefixtures("small_steps")
 @pytest.mark.parametrize("dim", [1, 2, 12])
 def test_every_state_goes_to_the_first_of_its_nearest(rng, dim):
@@ -82,10 +90,10 @@ def test_tiny_differences_far_from_the_origin(rng, offset, dim):
 def test_only_input_that_defeats_the_early_break_is_scanned(rng, monkeypatch):
     scans, keep_nearest = [], hausdorff.keep_nearest
     monkeypatch.setattr(hausdorff, "keep_nearest", lambda *args: scans.append(keep_nearest(*args)))
-    x, y = rng.normal(size=(2, 1000, 3))
+    x, y = rng.normal(size=(2, 1000, 16))
     HAUSDORFF.distance(x, y), HAUSDORFF.distance(x.cumsum(axis=0), y.cumsum(axis=0))
     assert not scans
-    assert HAUSDORFF.distance(x, rng.permutation(x) + 1e-6) == pytest.approx(3**0.5 * 1e-6)
+    assert HAUSDORFF.distance(x, rng.permutation(x) + 1e-6) == pytest.approx(4e-6)
     assert scans
 
 

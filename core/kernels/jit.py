@@ -46,7 +46,8 @@ def inline(function: Function) -> Function:
 
 def summing(function: Function) -> Function:
     """A helper whose sum over the dimensions may be reordered, so that it vectorises."""
-    return cast(Function, numba.njit(fastmath={"reassoc"}, _nrt=False, **_HELPER)(function))
+    options = {**_HELPER, "fastmath": {"reassoc"}, "_nrt": False}
+    return cast(Function, numba.njit(**options)(function))
 
 
 def compiled_methods(record: type[Record]) -> type[Record]:

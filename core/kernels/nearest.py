@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.kernels.jit import inline, kernel, summing
+from warplens.kernels.jit import helper, inline, kernel, summing
 from warplens.kernels.lanes import LANES, bits, least, where
 from warplens.kernels.norms import EUCLIDEAN, SQUARED, add_gap
 from warplens.kernels.wavefront import SOLO, load, splat, store_value, strip_rows
@@ -53,62 +53,96 @@ def _squared_gap(x: Floats, i: int, y: Floats, j: int) -> float:
 @inline
 def _gap(norm: int, x: Floats, i: int, y: Floats, j: int) -> float:
     """The norm without its root, which changes no order."""
-    if x.shape[1] > _FEW_DIMENSIONS and (norm == SQUARED or norm == EUCLIDEAN):  # noqa: SIM109
+    if norm == SQUARED or norm == EUCLIDEAN:  # noqa: SIM109
         return _squared_gap(x, i, y, j)
-    p, q, total = np.uintp(i), np.uintp(j), 0.0
-    if x.shape[1] == 2:  # The commonest case, in which a loop costs more than its body.
-        return float(add_gap(norm, add_gap(norm, total, x[p, 0] - y[q, 0]), x[p, 1] - y[q, 1]))
+    total = 0.0
     for k in range(x.shape[1]):
-        total = add_gap(norm, total, x[p, k] - y[q, k])
+        total = add_gap(norm, total, x[i, k] - y[j, k])
     return total
+
+
+@helper
+def _in_groups(points: Floats) -> Floats:
+    """(groups, dim, LANES), ready to load; none where a single state is work enough."""
+    count, dim = points.shape
+    groups = np.empty((-(-count // LANES) if dim <= _FEW_DIMENSIONS else 0, dim, LANES))
+    for group in range(len(groups)):
+        for lane in range(LANES):
+            for k in range(dim):
+                groups[group, k, lane] = points[min(group * LANES + lane, count - 1), k]
+    return groups
+
+
+@helper
+def _nearest_among(
+    norm: int, x: Floats, i: int, y: Floats, first: int, stop: int
+) -> tuple[int, float]:
+    nearest, lowest = first, np.inf
+    for j in range(first, stop):
+        cost = _gap(norm, x, i, y, j)
+        if cost < lowest:
+            nearest, lowest = j, cost
+    return nearest, lowest
 
 
 @inline
 def _seek(
-    norm: int, x: Floats, i: int, y: Floats, start: int, enough: float
+    norm: int, x: Floats, i: int, y: Floats, groups: Floats, start: int, enough: float
 ) -> tuple[int, float, int]:
     """Look outwards from y[start] for a state within `enough` of x[i], or else the nearest.
 
-    Returns it, its cost, and the number of states tried.
+    Returns it (or, if it is within `enough`, one of its group), its cost, and the number of tries.
     """
-    nearest, lowest, count = start, np.inf, len(y)
+    dim, size = x.shape[1], LANES if len(groups) else 1
+    nearest, lowest, count = start, np.inf, len(groups) if len(groups) else len(y)
+    start = start // LANES if len(groups) else start
     for tried in range(count):
         j = start + ((tried >> 1) ^ -(tried & 1))  # 0, −1, 1, −2, …
         j += count if j < 0 else -count if j >= count else 0
-        cost = _gap(norm, x, i, y, j)
+        if len(groups):
+            costs = splat(0.0)
+            for k in range(dim):
+                costs = add_gap(norm, costs, x[i, k] - load(groups, (j * dim + k) * LANES))
+            cost = least(costs)
+        else:
+            cost = _gap(norm, x, i, y, j)
+        if cost <= enough:
+            return j * size, cost, tried + 1
         if cost < lowest:
-            nearest, lowest = j, cost
-            if cost <= enough:
-                break
-    return nearest, lowest, tried + 1
+            nearest, lowest = j * size, cost
+
+    nearest, lowest = _nearest_among(norm, x, i, y, nearest, min(nearest + size, len(y)))
+    return nearest, lowest, count
 
 
 @kernel
 def seek_witness(
     norm: int, x: Floats, y: Floats, partners: Ints, witness: Ints, visited: int, budget: int
 ) -> tuple[int, int]:
-    """Carry on the search for the Hausdorff pair until about `budget` costs have been spent.
+    """Carry on the search for the Hausdorff pair until about `budget` tries have been made.
 
     A state with any partner within the distance so far cannot raise it (Taha and Hanbury, 2015).
     Both sets are visited from coarse to fine, so that the distance rises early, and each search
     starts from the partner of a state visited nearby. `partners` has a row for each set, whose
-    length is a power of two. Returns how many of its columns are done, and the costs spent.
+    length is a power of two. Returns how many of its columns are done, and the tries made.
     """
     size, spent = partners.shape[1], 0
     distance = _gap(norm, x, witness[0], y, witness[1]) if visited else -1.0
-    level = 1
+    x_groups, y_groups, level = _in_groups(x), _in_groups(y), 1
     while visited < size and spent < budget:
         while 2 * level <= visited:
             level *= 2
         stride = size // (2 * level) if visited else 0
         i = stride * (2 * (visited - level) + 1)
         if i < len(x):
-            partners[0, i], cost, tried = _seek(norm, x, i, y, partners[0, i - stride], distance)
+            start = partners[0, i - stride]
+            partners[0, i], cost, tried = _seek(norm, x, i, y, y_groups, start, distance)
             spent += tried
             if cost > distance:
                 distance, witness[0], witness[1] = cost, i, partners[0, i]
         if i < len(y):
-            partners[1, i], cost, tried = _seek(norm, y, i, x, partners[1, i - stride], distance)
+            start = partners[1, i - stride]
+            partners[1, i], cost, tried = _seek(norm, y, i, x, x_groups, start, distance)
             spent += tried
             if cost > distance:
                 distance, witness[0], witness[1] = cost, partners[1, i], i

@@ -16,7 +16,7 @@ from warplens.metrics import SphericalMetric
 from warplens.runtime import check_cancelled
 
 CELLS_PER_TILE = 2**17
-COORDINATES_PER_CALL = 2**25
+COORDINATES_PER_CALL = 2**24
 
 _LEAST_TILE_ROWS = 32  # With fewer, a matrix product waits for memory.
 _BLUNT_ANGLE = 3.1  # Nearer the antipode than this, chords tell angles apart poorly.
@@ -37,7 +37,7 @@ class HausdorffMeasure(Measure):
 
     @property
     def is_metric(self) -> bool:
-        return self.local_metric.is_metric
+        return bool(self.local_metric.is_metric)
 
     def _distance(self, x: Curve, y: Curve) -> float:
         check_cells(len(x.points) * len(y.points))
@@ -80,7 +80,7 @@ class HausdorffMeasure(Measure):
         n, m = len(x), len(y)
         size = 1 << (max(n, m) - 1).bit_length()
         partners, witness = np.zeros((2, size), np.int64), np.zeros(2, np.int64)
-        visited, budget = 0, n * m // 32 + 32 * (n + m)
+        visited, budget = 0, n * m // 32 + 16 * (n + m)
         while visited < size:
             if budget <= 0:
                 return None

@@ -48,7 +48,7 @@ class TransportMeasure(Measure):
 
     @property
     def is_metric(self) -> bool:
-        return self.local_metric.is_metric
+        return bool(self.local_metric.is_metric)
 
     @property
     def _needs_times(self) -> bool:
