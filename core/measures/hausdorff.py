@@ -80,7 +80,7 @@ class HausdorffMeasure(Measure):
         n, m = len(x), len(y)
         size = 1 << (max(n, m) - 1).bit_length()
         partners, witness = np.zeros((2, size), np.int64), np.zeros(2, np.int64)
-        visited, budget = 0, n * m // 32 + 16 * (n + m)
+        visited, budget = 0, n * m // 16 + 32 * (n + m)
         while visited < size:
             if budget <= 0:
                 return None
