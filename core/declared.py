@@ -15,6 +15,16 @@ from warplens.errors import InputError
 _LARGEST_LISTED_ARRAY = 64 * 64
 
 
+class Numbers(param.Parameter):  # type: ignore[type-arg]
+    """Finite numbers, given as one, as a sequence, or as text with commas between them."""
+
+    def parse(self, value: Any) -> tuple[float, ...]:
+        numbers = np.array(value.split(",") if isinstance(value, str) else value, float, ndmin=1)
+        if numbers.ndim > 1 or not np.isfinite(numbers).all():
+            raise ValueError(f"{self.name} must be finite numbers, not {value!r}.")
+        return tuple(numbers.tolist())
+
+
 class Declared(param.Parameterized):
     """An immutable object whose parameters carry their own bounds and help."""
 
@@ -30,6 +40,9 @@ class Declared(param.Parameterized):
             if isinstance(value, np.generic):
                 values[name] = value.item()
         try:
+            for name in values:
+                if isinstance(parameters[name], Numbers):
+                    values[name] = parameters[name].parse(values[name])
             super().__init__(**values)  # type: ignore[no-untyped-call]
         except (TypeError, ValueError) as error:
             raise InputError(str(error)) from None

@@ -1,6 +1,7 @@
 """Slow, plain versions of everything that the core does fast. They share no code with it."""
 
 import math
+import operator
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -49,19 +50,92 @@ def time_window(t, s, max_delta):
     return np.abs(t[:, None] - s[None, :]) <= max_delta
 
 
-def accumulate(costs, combine):
+def widened_band(n, m, radius):
+    i, j = np.indices((n, m))
+    return (-radius - max(n - m, 0) <= j - i) & (j - i <= radius + max(m - n, 0))
+
+
+def itakura(n, m, slope):
+    i, j = np.indices((n, m))
+    u, v, whole = i * (m - 1), j * (n - 1), (n - 1) * (m - 1)
+    early = (v <= slope * u) & (u <= slope * v)
+    late = (whole - v <= slope * (whole - u)) & (whole - u <= slope * (whole - v))
+    return early & late | band(n, m, 0)
+
+
+DIAGONAL, DOWN, RIGHT = (1, 1), (1, 0), (0, 1)
+
+
+def moves(max_slope=None):
+    """The runs of steps that a path is made of, in the order in which they win ties."""
+    if max_slope is None:
+        return [[DIAGONAL], [DOWN], [RIGHT]]
+    runs = [[DIAGONAL] + [step] * k for k in range(1, max_slope) for step in (DOWN, RIGHT)]
+    return [[DIAGONAL], *runs]
+
+
+def soft_min(gamma):
+    def choose(totals):
+        least = min(totals)
+        if least == math.inf:
+            return least
+        return least - gamma * math.log(sum(math.exp((least - each) / gamma) for each in totals))
+
+    return choose
+
+
+def preferred(routes):
+    """Of (total, path) pairs: the cheapest; then the shortest; then the first."""
+    least = min(total for total, _ in routes)
+    tied = [path for total, path in routes if total <= least + TIE * abs(least)]
+    return least, min(tied, key=len)
+
+
+def warp(
+    costs,
+    combine=operator.add,
+    choose=min,
+    *,
+    weight=1,
+    penalty=0,
+    max_slope=None,
+    boundary="closed",
+    unmatched=0,
+):
+    """The value, the path and the table of any measure that pairs every state."""
     n, m = costs.shape
-    table = np.full((n + 1, m + 1), np.inf)
+    table, paths = np.empty((n, m)), {}
+    for i, j in np.ndindex(n, m):
+        routes = [(math.inf, [(i, j)])]
+        if i == 0 and (j == 0 or boundary in ("open_begin", "subsequence")):
+            routes = [(combine(unmatched * j, costs[0, j]), [(0, j)])]
+        for run in moves(max_slope):
+            p, q = i - sum(step[0] for step in run), j - sum(step[1] for step in run)
+            if p >= 0 and q >= 0:
+                total, path = table[p, q], paths[p, q]
+                for step in run:
+                    p, q = p + step[0], q + step[1]
+                    price = costs[p, q] * weight if step == DIAGONAL else costs[p, q] + penalty
+                    total, path = combine(total, price), [*path, (p, q)]
+                routes.append((total, path))
+        table[i, j], paths[i, j] = choose([total for total, _ in routes]), preferred(routes)[1]
+    columns = range(m) if boundary in ("open_end", "subsequence") else [m - 1]
+    ends = [(table[-1, j] + unmatched * (m - 1 - j), paths[n - 1, j]) for j in columns]
+    return choose([total for total, _ in ends]), np.array(preferred(ends)[1]), table
+
+
+def accumulate(costs, combine):
+    table = np.full(np.add(costs.shape, 1), np.inf)
     table[0, 0] = 0
-    for i in range(n):
-        for j in range(m):
-            best = min(table[i, j], table[i, j + 1], table[i + 1, j])
-            table[i + 1, j + 1] = combine(costs[i, j], best)
+    for i, j in np.ndindex(costs.shape):
+        table[i + 1, j + 1] = combine(
+            costs[i, j], min(table[i, j], table[i, j + 1], table[i + 1, j])
+        )
     return table[1:, 1:]
 
 
 def dtw_table(costs):
-    return accumulate(costs, lambda cost, best: cost + best)
+    return accumulate(costs, operator.add)
 
 
 def frechet_table(costs):
@@ -69,26 +143,53 @@ def frechet_table(costs):
 
 
 def dtw_path(costs):
-    """The cheapest path; then the shortest; then, from the end, diagonal before A before B."""
-    table = dtw_table(costs)
-    lengths, previous = {(0, 0): 1}, {}
-    for i, j in np.ndindex(costs.shape):
-        options = [cell for cell in [(i - 1, j - 1), (i - 1, j), (i, j - 1)] if min(cell) >= 0]
-        if options:
-            least = min(table[cell] for cell in options)
-            tied = [cell for cell in options if table[cell] <= least * (1 + TIE)]
-            previous[i, j] = min(tied, key=lengths.get)
-            lengths[i, j] = lengths[previous[i, j]] + 1
-    path = [(costs.shape[0] - 1, costs.shape[1] - 1)]
-    while path[-1] != (0, 0):
-        path.append(previous[path[-1]])
-    return np.array(path[::-1])
+    return warp(costs)[1]
 
 
-def frechet_path(costs):
+def frechet_path(costs, **constraints):
     """The cheapest of the couplings that attain the discrete Fréchet distance."""
-    ceiling = frechet_table(costs)[-1, -1] * (1 + TIE)
-    return dtw_path(np.where(costs <= ceiling, costs, np.inf))
+    ceiling = warp(costs, max, **constraints)[0] * (1 + TIE)
+    return warp(np.where(costs <= ceiling, costs, np.inf), **constraints)[1]
+
+
+def edit(pair_prices, skip_a, skip_b, boundary="closed"):
+    """The least total, and the table, of pairing states in order and skipping the others."""
+    n, m = pair_prices.shape
+    table = np.zeros((n + 1, m + 1))
+    table[1:, 0] = np.cumsum(skip_a)
+    if boundary not in ("open_begin", "subsequence"):
+        table[0, 1:] = np.cumsum(skip_b)
+    for i, j in np.ndindex(n, m):
+        options = (
+            table[i, j] + pair_prices[i, j],
+            table[i, j + 1] + skip_a[i],
+            table[i + 1, j] + skip_b[j],
+        )
+        table[i + 1, j + 1] = min(options)
+    open_end = boundary in ("open_end", "subsequence")
+    return table[-1, 1:].min() if open_end else table[-1, -1], table[1:, 1:]
+
+
+def lcss(matches):
+    longest = np.zeros(np.add(matches.shape, 1))
+    for i, j in np.ndindex(matches.shape):
+        skip = max(longest[i, j + 1], longest[i + 1, j])
+        longest[i + 1, j + 1] = longest[i, j] + 1 if matches[i, j] else skip
+    return 1 - longest[-1, -1] / min(matches.shape)
+
+
+def twed(x, y, t, s, nu, lam, metric, allowed):
+    x, y, t, s = (np.insert(each, 0, each[0], axis=0) for each in (x, y, t, s))
+    table = np.full((len(x), len(y)), np.inf)
+    table[1, 1] = metric(x[1], y[1]) + nu * abs(t[1] - s[1])
+    for i, j in np.argwhere(allowed)[1:] + 1:
+        apart = abs(t[i] - s[j]) + abs(t[i - 1] - s[j - 1])
+        table[i, j] = min(
+            table[i - 1, j] + metric(x[i], x[i - 1]) + nu * (t[i] - t[i - 1]) + lam,
+            table[i, j - 1] + metric(y[j], y[j - 1]) + nu * (s[j] - s[j - 1]) + lam,
+            table[i - 1, j - 1] + metric(x[i], y[j]) + metric(x[i - 1], y[j - 1]) + nu * apart,
+        )
+    return table[-1, -1], table[1:, 1:]
 
 
 def all_paths(n, m):

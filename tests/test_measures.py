@@ -41,15 +41,25 @@ def test_contract(rng, name, metric):
     assert_allclose([result.value, brief.value], matrix[2, 4], 1e-9)
     assert (brief.alignment, brief.bottleneck_pair) == (None, None)
     if measure.is_monotone:
-        assert result.alignment[[0, -1]].tolist() == [[0, 0], [8, 13]]
+        for side, paired, skipped in zip(
+            runs[2::2], result.alignment.T, result.skipped, strict=True
+        ):
+            frame = getattr(measure, "frame_size", 1)
+            assert {0, (len(side) - 1) // frame} <= {*paired // frame, *skipped // frame}
         assert (np.diff(result.positions, axis=0) >= 0).all()
     else:
         assert [set(side) for side in result.alignment.T] == [set(range(9)), set(range(14))]
-    if result.ledger is None:
+    if name.startswith("soft"):
+        assert_allclose(result.local_costs.sum(), result.diagnostics["hard_value"], 1e-9)
+    elif result.ledger is None:
         aggregate = {"sum": np.sum, "mean": np.mean, "maximum": np.max}[measure.aggregation]
         assert_allclose(aggregate(result.local_costs), result.value, 1e-9)
     else:
-        assert_allclose(np.concatenate(result.ledger).sum(), result.value, 1e-9)
+        assert_allclose(
+            np.concatenate(result.ledger).sum(),
+            result.diagnostics.get("raw_value", result.value),
+            1e-9,
+        )
     assert_allclose(result.local_costs[result.bottleneck_index], result.local_costs.max(), 1e-9)
     for each in result, brief:
         assert json.loads(json.dumps(each.diagnostics, allow_nan=False)) == each.diagnostics
@@ -69,7 +79,7 @@ def test_contract(rng, name, metric):
 def test_masked_steps_take_no_part_and_keep_the_indices(rng, name):
     x, y = rng.normal(size=(12, 3)), rng.normal(size=(7, 3))
     times, mask = np.arange(12) / 11, ~np.isin(np.arange(12), [0, 4, 5, 11])
-    b, measure = wl.Trajectory(y, np.linspace(0, 1, 7)), wl.measure(name)
+    b, measure = wl.Trajectory(y, np.linspace(0, 1, 7)), wl.measure(name).fit([x, y])
     masked = measure.compare(wl.Trajectory(np.where(mask[:, None], x, np.nan), times, mask), b)
     dropped = measure.compare(wl.Trajectory(x[mask], times[mask]), b)
     assert (masked.value, masked.timing_distortion) == (dropped.value, dropped.timing_distortion)
@@ -79,11 +89,12 @@ def test_masked_steps_take_no_part_and_keep_the_indices(rng, name):
 
 @pytest.mark.parametrize("name", MEASURES)
 def test_pairwise_checks_everything_before_it_starts(monkeypatch, name):
+    measure = wl.measure(name).fit([[0, 1]])
     monkeypatch.setattr("warplens.measures.base.run_all", lambda *_: pytest.fail("it started"))
     with pytest.raises(wl.InputError, match="'2': step 1, dimension 0 is NaN"):
-        wl.measure(name).pairwise([[1], [2], [3, np.nan]])
+        measure.pairwise([[1], [2], [3, np.nan]])
     with pytest.raises(wl.InputError, match=r"has 1 dimensions, but .* has 2"):
-        wl.measure(name).pairwise([[1], [2]], [[[1, 2]]])
+        measure.pairwise([[1], [2]], [[[1, 2]]])
 
 
 def test_jobs_beyond_the_limits_are_refused_with_an_estimate():

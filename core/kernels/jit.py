@@ -54,7 +54,7 @@ def compiled_methods(record: type[Record]) -> type[Record]:
     """Let kernels call the methods of a NamedTuple, inlined.
 
     The call resolves on the tuple's type, so it hits the disk cache, which closures and function
-    arguments do not.
+    arguments do not. The tuple needs at least one field.
     """
     for name, member in vars(record).items():
         if isfunction(member) and not name.startswith("_") and name not in _exposed_methods:

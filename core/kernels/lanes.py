@@ -94,6 +94,16 @@ def where(condition: Flags, chosen: Lanes, otherwise: Lanes) -> Lanes:
     return chosen if condition else otherwise
 
 
+def multiply_add(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    """Fused where the processor can. Operators never are, so they round as floats do."""
+    return a * b + c
+
+
+def times_power_of_two(value: Lanes, rounded: Lanes) -> Lanes:
+    """value · 2ᵏ, where `rounded` is k + 1.5 · 2⁵². The result must be a normal number."""
+    return math.ldexp(value, int(rounded - 1.5 * 2.0**52))
+
+
 def least(values: Lanes) -> float:
     """The smallest lane."""
     return float(min(values))
@@ -120,14 +130,26 @@ def _across(symbol: str) -> Callable[..., Any]:
     return emit
 
 
+def _multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    return builder.fadd(builder.fmul(a, b, flags=["contract"]), c, flags=["contract"])
+
+
+def _add_to_exponent(builder: Any, value: Any, rounded: Any) -> Any:
+    words = ir.VectorType(ir.IntType(64), LANES)
+    exponent = builder.shl(builder.bitcast(rounded, words), words([52] * LANES))
+    return builder.bitcast(builder.add(builder.bitcast(value, words), exponent), VECTOR)
+
+
 def _pack_bits(builder: Any, flags: Any) -> Any:
     return builder.zext(builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
 
 
-_define(operator.add, lanes_type, lambda builder, a, b: builder.fadd(a, b, flags=["contract"]))
+_define(operator.add, lanes_type, lambda builder, a, b: builder.fadd(a, b))
 _define(operator.sub, lanes_type, lambda builder, a, b: builder.fsub(a, b))
-_define(operator.mul, lanes_type, lambda builder, a, b: builder.fmul(a, b, flags=["contract"]))
+_define(operator.mul, lanes_type, lambda builder, a, b: builder.fmul(a, b))
 _define(operator.truediv, lanes_type, lambda builder, a, b: builder.fdiv(a, b))
+_define(multiply_add, lanes_type, _multiply_add, arity=3)
+_define(times_power_of_two, lanes_type, _add_to_exponent)
 _define(operator.lt, _flags_type, _comparison("<"))
 _define(operator.le, _flags_type, _comparison("<="))
 _define(operator.and_, _flags_type, lambda builder, a, b: builder.and_(a, b))

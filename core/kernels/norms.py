@@ -23,7 +23,7 @@ def add_gap(norm: int, total: Lanes, gap: Lanes) -> Lanes:
 
 
 @inline
-def _between(norm: int, x: Floats, i: int, y: Floats, j: int) -> float:
+def between(norm: int, x: Floats, i: int, y: Floats, j: int) -> float:
     total = 0.0
     for k in range(x.shape[1]):
         total = add_gap(norm, total, x[i, k] - y[j, k])
@@ -34,7 +34,7 @@ def _between(norm: int, x: Floats, i: int, y: Floats, j: int) -> float:
 def fill_paired(norm: int, x: Floats, y: Floats, out: Floats) -> None:
     """out[i] = ‖x[i] − y[i]‖."""
     for i in range(len(x)):
-        out[i] = _between(norm, x, i, y, i)
+        out[i] = between(norm, x, i, y, i)
 
 
 @compiled_methods
@@ -63,7 +63,7 @@ def repair_tile(x: Floats, y: Floats, floors: Floats, tile: Any) -> None:
             if bits(load(tile, i * width + start) < floors[i]):
                 for j in range(start, min(start + LANES, width)):
                     if tile[i * width + j] < floors[i]:
-                        tile[i * width + j] = _between(SQUARED, x, i, y, j)
+                        tile[i * width + j] = between(SQUARED, x, i, y, j)
 
 
 @kernel

@@ -6,6 +6,7 @@ that the next strip starts from. One pair gives a tall strip; interleaved pairs 
 """
 
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,12 @@ from warplens.arrays import Floats, Ints
 from warplens.kernels.costs import Costs
 from warplens.kernels.jit import kernel
 from warplens.kernels.lanes import LANES, greatest, least, where
+from warplens.kernels.packing import Packed
 from warplens.kernels.rules import Rule
 from warplens.kernels.wavefront import (
     Slots,
+    channel_count,
+    first_channel,
     load,
     shift_down,
     splat,
@@ -25,53 +29,79 @@ from warplens.kernels.wavefront import (
 )
 
 MARGIN = LANES  # Column j of an edge lies at MARGIN + j.
-TIED = -1
+BORDER = 2  # If B's sides have this third field, it is the row before the first.
+
+
+class Grid(NamedTuple):
+    """The shape of a table.
+
+    Attributes:
+        skips: Paths may leave the window by skipping states, so the strips reach one column
+            further left, into column −1, and as far right as the next row.
+    """
+
+    ranges: Floats
+    sides: Packed
+    skips: bool
+
+
+class Trace(NamedTuple):
+    """What to record for each anti-diagonal, in the order of visits. Empty arrays take nothing.
+
+    Attributes:
+        choices: The rule's words.
+        values: `LANES` totals, each less the share `discount` of its cell's own cost.
+    """
+
+    choices: Ints
+    values: Floats
+    discount: float
 
 
 @kernel
-def new_edge(channels: int, columns: int, pairs: int) -> Floats:
-    edge = np.empty((channels, (columns + 2 * MARGIN) * pairs))
-    reset_edge(edge, pairs)
-    return edge
-
-
-@kernel
-def reset_edge(edge: Floats, pairs: int) -> None:
-    """Make it the row before the first: free at the corner, and closed everywhere else."""
+def new_edge(rule: Rule, sides: Packed, columns: int, pairs: int) -> Floats:
+    """The row before the first: free at the corner, and closed elsewhere unless B has a border."""
+    edge = np.empty((channel_count(rule.blocked()), (columns + 2 * MARGIN) * pairs))
     for channel in range(len(edge)):
         for at in range(edge.shape[1]):
             edge[channel, at] = inf
         for pair in range(pairs):
             edge[channel, (MARGIN - 1) * pairs + pair] = 0.0
+    for j in range(columns if sides.fields > BORDER else 0):
+        for pair in range(pairs):
+            at = (MARGIN + j) * pairs + pair
+            edge[0, at] = sides.y[BORDER, (sides.last - j) * pairs + pair]
+            for channel in range(1, channel_count(rule.algebra.blocked())):
+                edge[channel, at] = 0.0
+    return edge
 
 
 @kernel
 def sweep(
     rule: Rule,
     costs: Costs,
-    ranges: Floats,
+    grid: Grid,
     first_row: int,
     stop_row: int,
     edge: Floats,
     slots: Slots,
-    steps: Ints,
-    values: Floats,
+    trace: Trace,
 ) -> None:
-    """Turn `edge` from the row before `first_row` into the row before `stop_row`.
-
-    Unless they are empty, `steps` takes one word and `values` takes `LANES` floats for each
-    anti-diagonal, in the order in which they are visited.
-    """
+    """Turn `edge` from the row before `first_row` into the row before `stop_row`."""
+    ranges, sides, skips = grid
+    choices, values, discount = trace
     pairs = len(slots)
     height = LANES // pairs
     visited = 0
     for row in range(first_row, stop_row, height):
         bottom = min(height, stop_row - row) - 1
         opens, closes = load(ranges, row * pairs), load(ranges, ranges.shape[1] + row * pairs)
-        start, stop = int(least(opens)), int(greatest(closes)) + bottom
+        start = int(least(opens)) - skips
+        stop = int(greatest(load(ranges, ranges.shape[1] + (row + skips) * pairs))) + bottom
         opens, closes = opens + strip_rows(slots), closes + strip_rows(slots)
         all_open, first_closed = int(greatest(opens)), int(least(closes))
 
+        a = sides.of_a(0, row, slots), sides.of_a(1, row, slots)
         left = rule.blocked()
         diagonal = shift_down(left, edge, (MARGIN + start - 1) * pairs, slots)
         for step in range(start, stop):
@@ -79,35 +109,22 @@ def sweep(
             if step < all_open or step >= first_closed:
                 now = splat(step)
                 cost = where((opens <= now) & (now < closes), cost, inf)
+            b = sides.of_b(0, step, slots), sides.of_b(1, step, slots)
             up = shift_down(left, edge, (MARGIN + step) * pairs, slots)
-            left, choice = rule.cell(cost, diagonal, up, left)
+            left, words = rule.cell(cost, a, b, diagonal, up, left)
             diagonal = up
 
             if bottom == height - 1:
                 store_row(left, edge, (MARGIN + step - bottom) * pairs, height - 1, slots)
             else:
                 store_row(left, edge, (MARGIN + step - bottom) * pairs, bottom, slots)
-            if len(steps):
-                steps[np.uintp(visited)] = choice
+            if len(choices):
+                for word in range(len(words)):
+                    choices[np.uintp(visited * len(words) + word)] = words[word]
             if len(values):
-                store_value(values, visited * LANES, left)
+                store_value(values, visited * LANES, first_channel(left) - discount * cost)
             visited += 1
 
-
-@kernel
-def backtrack(steps: Ints, origins: Ints, first_row: int, path: Ints, at: int) -> int:
-    """Extend `path` backwards from `path[at]` until it leaves these rows; return its new start.
-
-    Strip k would record its step 0 at `steps[origins[k]]`. An unbroken tie gives `TIED`.
-    """
-    i, j = path[at, 0], path[at, 1]
-    while i >= first_row and i + j > 0:
-        lane = i % LANES
-        word = steps[origins[i // LANES] + j + lane] >> lane
-        diagonal, up = word & 1, word >> LANES & 1
-        if diagonal & up:
-            return TIED
-        i, j = i - (diagonal | up), j - 1 + up
-        at -= 1
-        path[at, 0], path[at, 1] = i, j
-    return at
+        if row == 0 and sides.fields > BORDER:  # What is left of the border is for this row only.
+            for at in range((MARGIN + stop - bottom) * pairs, edge.shape[1]):
+                edge[0, at] = inf

@@ -1,14 +1,16 @@
 """Whole jobs in one call, for inputs so small that Python's overhead would show."""
 
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.kernels.costs import Costs, FusedCosts, pack_pair
+from warplens.kernels.costs import Costs, FusedCosts
 from warplens.kernels.jit import kernel, variable
+from warplens.kernels.packing import pack_group, pack_pair
 from warplens.kernels.rules import Rule
-from warplens.kernels.sweep import MARGIN, new_edge, reset_edge, sweep
+from warplens.kernels.sweep import MARGIN, Grid, Trace, new_edge, sweep
 from warplens.kernels.wavefront import INTERLEAVED, SOLO
 from warplens.kernels.windows import WindowRule, fill_ranges, new_ranges, pair_ranges
 
@@ -18,44 +20,64 @@ class Stack(NamedTuple):
 
     points: Floats
     times: Floats
+    sides: Floats
     offsets: Ints
 
 
 @kernel
 def pair_corner(
-    rule: Rule, norm: int, window: WindowRule, x: Floats, y: Floats, t: Floats, s: Floats
+    rule: Rule,
+    norm: int,
+    window: WindowRule,
+    x: Floats,
+    y: Floats,
+    t: Floats,
+    s: Floats,
+    x_sides: Floats,
+    y_sides: Floats,
 ) -> tuple[float, float]:
-    """The first and last channel of the table's last cell."""
-    packed_x, packed_y, last = pack_pair(x, y)
-    costs = FusedCosts(packed_x, packed_y, last, norm)
-    ranges = pair_ranges(window, len(x), len(y), t, s)
-    edge = new_edge(rule.channels, len(y), variable(1))
-    sweep(rule, costs, ranges, variable(0), len(x), edge, SOLO, np.empty(0, np.int64), t[:0])
-    return edge[0, MARGIN + len(y) - 1], edge[-1, MARGIN + len(y) - 1]
+    """The first two channels of the table's last cell."""
+    n, m = len(x), len(y)
+    grid = Grid(pair_ranges(window, n, m, t, s), pack_pair(x_sides, y_sides, n, m), window.skips)
+    costs = FusedCosts(pack_pair(x, y, n, m), norm)
+    edge = new_edge(rule, grid.sides, m, variable(1))
+    sweep(rule, costs, grid, variable(0), n, edge, SOLO, Trace(np.empty(0, np.int64), t[:0], 0.0))
+    return edge[0, MARGIN + m - 1], edge[min(1, len(edge) - 1), MARGIN + m - 1]
 
 
 @kernel
-def group_corners(
+def group_ends(
     rule: Rule, costs: Costs, window: WindowRule, xs: Stack, ys: Stack, out: Floats
 ) -> None:
-    """out[:, i, j] is the last cell for xs[i] and ys[j]. The few ys share the lanes."""
+    """out[channel, i, j] gets the last cells of the last row for xs[i] and ys[j].
+
+    The few ys share the lanes.
+    """
     pairs, count = variable(len(INTERLEAVED)), len(ys.offsets) - 1
-    ranges = new_ranges(xs.offsets[-1] - xs.offsets[-2], pairs)
-    edge = new_edge(rule.channels, ys.offsets[-1] - ys.offsets[-2], pairs)
-    no_steps, no_values = xs.offsets[:0], xs.times[:0]
-    ranged_rows = 0
+    rows = xs.offsets[-1] - xs.offsets[-2]
+    ranges, sides = new_ranges(rows, pairs), pack_group(rows, ys.sides, ys.offsets, pairs)
+    grid = Grid(ranges, sides, window.skips)
+    first_edge = new_edge(rule, sides, ys.offsets[-1] - ys.offsets[-2], pairs)
+    no_trace = Trace(xs.offsets[:0], xs.times[:0], 0.0)
+    n = 0
     for i in range(len(xs.offsets) - 1):
         start, stop = xs.offsets[i], xs.offsets[i + 1]
-        if stop - start != ranged_rows or len(xs.times):
-            ranged_rows, t = stop - start, xs.times[start:stop]
+        if stop - start != n or len(xs.times):
+            n, t = stop - start, xs.times[start:stop]
             for pair in range(pairs):
                 first, after = ys.offsets[min(pair, count - 1)], ys.offsets[min(pair + 1, count)]
-                s = ys.times[first:after]
-                fill_ranges(window, stop - start, after - first, t, s, ranges, pair, pairs)
-        reset_edge(edge, pairs)
-        own = costs.for_rows(xs.points, start, stop, pairs)
-        sweep(rule, own, ranges, variable(0), stop - start, edge, INTERLEAVED, no_steps, no_values)
+                fill_ranges(window, n, after - first, t, ys.times[first:after], ranges, pair, pairs)
+        sides.set_a(xs.sides, start, stop, pairs)
+        own, edge = costs.for_rows(xs.points, start, stop, pairs), first_edge.copy()
+        sweep(rule, own, grid, variable(0), n, edge, INTERLEAVED, no_trace)
+
         for j in range(count):
-            column = MARGIN + ys.offsets[j + 1] - ys.offsets[j] - 1
-            for channel in range(rule.channels):
-                out[channel, i, j] = edge[channel, column * pairs + j]
+            # Left of the last row's range, the edge still holds earlier rows.
+            leftmost = max(ranges[0, (n - 1) * pairs + j] - window.skips, 0.0)
+            for k in range(out.shape[3]):
+                column = ys.offsets[j + 1] - ys.offsets[j] - out.shape[3] + k
+                for channel in range(len(out)):
+                    out[channel, i, j, k] = inf
+                    if column >= leftmost:
+                        source = min(channel, len(edge) - 1)
+                        out[channel, i, j, k] = edge[source, (MARGIN + column) * pairs + j]

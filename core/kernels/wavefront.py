@@ -2,11 +2,11 @@
 
 The lanes hold a strip of rows for one or more pairs: lane = row · pairs + pair. The number of
 pairs is the length of the tuple `slots`, so it is known when compiling. A *state* is `Lanes` or a
-tuple of them; an *edge* is an array with one row for each of those channels.
+tuple of states; an *edge* is an array with one row for each `Lanes` in it, its *channels*.
 Nothing here checks bounds: callers pad their arrays.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from llvmlite import ir
@@ -36,6 +36,19 @@ def strip_rows(typing: Any, slots: Any) -> Any:
     """Each lane's row within the strip."""
     rows = VECTOR([float(lane // len(slots)) for lane in range(LANES)])
     return lanes_type(slots), lambda *_: rows
+
+
+@_intrinsic
+def channel_count(typing: Any, state: Any) -> Any:
+    def emit(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return context.get_constant(types.intp, len(_channels(builder, state, values[0])))
+
+    return types.intp(state), emit
+
+
+@_intrinsic
+def first_channel(typing: Any, state: Any) -> Any:
+    return lanes_type(state), lambda _, builder, __, values: _channels(builder, state, *values)[0]
 
 
 @_intrinsic
@@ -70,14 +83,14 @@ def load_rows(typing: Any, array: Any, at: Any, stride: Any, slots: Any) -> Any:
 
 
 @_intrinsic
-def store_value(typing: Any, array: Any, at: Any, state: Any) -> Any:
-    """Put the state's first channel in `array.flat[at : at + LANES]`."""
+def store_value(typing: Any, array: Any, at: Any, lanes: Any) -> Any:
+    """Put the lanes in `array.flat[at : at + LANES]`."""
 
     def emit(context: Any, builder: Any, _: Any, values: Any) -> None:
         data = context.make_array(array)(context, builder, values[0]).data
-        _write(builder, data, values[1], _channels(builder, state, values[2])[0])
+        _write(builder, data, values[1], values[2])
 
-    return types.void(array, types.intp, state), emit
+    return types.void(array, types.intp, lanes), emit
 
 
 @_intrinsic
@@ -91,7 +104,7 @@ def shift_down(typing: Any, state: Any, edge: Any, at: Any, slots: Any) -> Any:
             top = _read(builder, data, values[2], pairs)
             top = shuffle(builder, top, top, list(range(pairs)) * (LANES // pairs))
             shifted.append(shuffle(builder, top, lanes, range(LANES - pairs, 2 * LANES - pairs)))
-        return shifted[0] if state == lanes_type else context.make_tuple(builder, state, shifted)
+        return _assemble(context, builder, state, iter(shifted))
 
     return state(state, edge, types.intp, slots), emit
 
@@ -112,7 +125,17 @@ def store_row(typing: Any, state: Any, edge: Any, at: Any, row: Any, slots: Any)
 
 
 def _channels(builder: Any, kind: Any, state: Any) -> list[Any]:
-    return [state] if kind == lanes_type else list(cgutils.unpack_tuple(builder, state))
+    if kind == lanes_type:
+        return [state]
+    parts = zip(kind, cgutils.unpack_tuple(builder, state), strict=True)
+    return [lanes for part in parts for lanes in _channels(builder, *part)]
+
+
+def _assemble(context: Any, builder: Any, kind: Any, channels: Iterator[Any]) -> Any:
+    if kind == lanes_type:
+        return next(channels)
+    parts = [_assemble(context, builder, part, channels) for part in kind]
+    return context.make_tuple(builder, kind, parts)
 
 
 def _beside_edge(context: Any, builder: Any, state: Any, edge: Any, values: Any) -> list[Any]:

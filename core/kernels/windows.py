@@ -13,12 +13,13 @@ from warplens.arrays import Floats, Ints
 from warplens.kernels.jit import helper, inline, kernel, variable
 from warplens.kernels.lanes import LANES
 
-EVERYTHING, BAND, SHARED_CLOCK, OWN_CLOCKS = range(4)
+EVERYTHING, STRAIGHT, WIDENED, SLANTED, ITAKURA, SHARED_CLOCK, OWN_CLOCKS = range(7)
 
 
 class WindowRule(NamedTuple):
     kind: int = EVERYTHING
     reach: float = 0.0
+    skips: bool = False  # It limits only which states are paired; any may be skipped.
 
 
 @helper
@@ -31,14 +32,11 @@ def fill_ranges(
     window: WindowRule, n: int, m: int, t: Floats, s: Floats, ranges: Floats, pair: int, pairs: int
 ) -> None:
     """Write one pair's ranges. Only windows on a clock read the timestamps t and s."""
-    if window.kind == EVERYTHING or (window.kind == BAND and n == 1):
+    if window.kind < SHARED_CLOCK:
         for i in range(n):
-            ranges[0, i * pairs + pair], ranges[1, i * pairs + pair] = 0.0, m
-    elif window.kind == BAND:
-        reach = (window.reach + 0.5) * max(n - 1, m - 1)
-        for i in range(n):
-            ranges[0, i * pairs + pair] = max(np.ceil((i * (m - 1) - reach) / (n - 1)), 0.0)
-            ranges[1, i * pairs + pair] = min(np.floor((i * (m - 1) + reach) / (n - 1)) + 1, m)
+            low, high = _span(window, i, n, m)
+            ranges[0, i * pairs + pair] = min(max(np.ceil(low), 0.0), m)
+            ranges[1, i * pairs + pair] = min(np.floor(high) + 1, m)
     else:
         t0, s0 = _origins(window, t, s)
         reach = _forgiving_reach(window, t, s)
@@ -51,7 +49,28 @@ def fill_ranges(
             ranges[0, i * pairs + pair], ranges[1, i * pairs + pair] = first, stop
     # The last strip may hang over the end; its spare rows repeat the last real one.
     for at in range(n * pairs + pair, n * pairs + LANES, pairs):
-        ranges[0, at], ranges[1, at] = ranges[0, at - pairs], ranges[1, at - pairs]
+        ranges[0, at] = ranges[0, at - pairs]
+        ranges[1, at] = m if window.skips else ranges[1, at - pairs]
+
+
+@inline
+def _span(window: WindowRule, i: int, n: int, m: int) -> tuple[float, float]:
+    """The least and greatest real column that a window on indices admits in row i."""
+    kind, reach = window.kind, window.reach
+    if kind == STRAIGHT:
+        return i - reach, i + reach
+    if kind == WIDENED:
+        return i - reach - max(n - m, 0), i + reach + max(m - n, 0)
+    if kind == EVERYTHING or n == 1:
+        return 0.0, float(m)
+    half_width = (0.5 if kind == ITAKURA else reach + 0.5) * max(n - 1, m - 1)
+    behind, ahead = i * (m - 1), (n - 1 - i) * (m - 1)
+    low, high = (behind - half_width) / (n - 1), (behind + half_width) / (n - 1)
+    if kind == ITAKURA:
+        reach *= 1 + 1e-12  # Cells exactly on the parallelogram's sides are inside.
+        low = min(low, max(behind / reach / (n - 1), m - 1 - ahead * reach / (n - 1)))
+        high = max(high, min(behind * reach / (n - 1), m - 1 - ahead / reach / (n - 1)))
+    return low, high
 
 
 @kernel

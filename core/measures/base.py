@@ -22,7 +22,7 @@ from warplens.data.trajectory import LARGEST_VALUE
 from warplens.declared import Declared
 from warplens.errors import InputError
 from warplens.kernels.norms import comparable
-from warplens.measures.curve import Curve
+from warplens.measures.curve import NO_TIMES, Curve
 from warplens.measures.result import Correspondence, TrajectoryComparison, in_seconds, score
 from warplens.metrics import METRICS, EuclideanMetric, LatentMetric
 from warplens.metrics.choice import as_metric
@@ -65,7 +65,9 @@ class Measure(Declared):
     )
 
     def __init__(self, **values: Any) -> None:
-        values["local_metric"] = metric = as_metric(values.get("local_metric", "euclidean"))
+        values["local_metric"] = metric = as_metric(
+            values.get("local_metric", type(self).local_metric)
+        )
         if not self.accepts(metric):
             accepted = ", ".join(key for key, kind in METRICS.items() if self.accepts(kind))
             need = "Euclidean geometry" if self.needs_euclidean else "states of its own"
@@ -115,7 +117,7 @@ class Measure(Declared):
         if self._takes_plain_states:
             x, y = _plain_states(a), _plain_states(b)
             if x is not None and y is not None and comparable(x, y, LARGEST_VALUE):
-                return self._distance(Curve(x), Curve(y))
+                return self._distance(self._equip(Curve(x)), self._equip(Curve(y)))
         return self._distance(*self._pair(as_trajectory(a, "a"), as_trajectory(b, "b")))
 
     def compare(
@@ -162,12 +164,24 @@ class Measure(Declared):
         """
         if accumulated and not self.accumulates:
             raise InputError(f"{self.title} has no table of accumulated costs.")
+        return self._at_steps(
+            self._accumulated if accumulated else self._local, a, b, rows, columns
+        )
+
+    def _at_steps(
+        self,
+        pick: Callable[[Curve, Curve, Ints, Ints], Floats],
+        a: TrajectoryLike,
+        b: TrajectoryLike,
+        rows: ArrayLike | None,
+        columns: ArrayLike | None,
+    ) -> Floats:
+        """A table over the valid states, read at the trajectories' own steps."""
         a, b = as_trajectory(a, "a"), as_trajectory(b, "b")
-        x, y = self._pair(a, b)
         i, j = _among_valid(a, rows), _among_valid(b, columns)
-        costs = (self._accumulated if accumulated else self._local)(x, y, i.clip(0), j.clip(0))
-        costs[i < 0] = costs[:, j < 0] = np.nan
-        return costs
+        picked = pick(*self._pair(a, b), i.clip(0), j.clip(0))
+        picked[i < 0] = picked[:, j < 0] = np.nan
+        return picked
 
     def _distance(self, x: Curve, y: Curve) -> float:
         raise NotImplementedError
@@ -188,8 +202,12 @@ class Measure(Declared):
 
     @cached_property
     def _takes_plain_states(self) -> bool:
-        untouched = isinstance(self.local_metric, PlainMetric) and not self.z_normalize
-        return untouched and not self._needs_times
+        return isinstance(self.local_metric, PlainMetric) and not self._needs_checks
+
+    @property
+    def _needs_checks(self) -> bool:
+        """Whether even bare arrays must go through `prepare` and `_check`."""
+        return bool(self.z_normalize) or self._needs_times
 
     @property
     def _needs_times(self) -> bool:
@@ -220,7 +238,13 @@ class Measure(Declared):
         """Refuse any pair that this measure cannot compare."""
 
     def _curve(self, trajectory: Trajectory, origin: Floats) -> Curve:
-        return Curve(self.local_metric.embed(trajectory, origin), trajectory=trajectory)
+        points = self.local_metric.embed(trajectory, origin)
+        times = trajectory.clock if self._needs_times else NO_TIMES
+        return self._equip(Curve(points, times, trajectory, origin))
+
+    def _equip(self, curve: Curve) -> Curve:
+        """Add what the measure needs beside the states."""
+        return curve
 
     def _tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
         """Tasks that together fill the matrix."""
@@ -263,6 +287,9 @@ class Measure(Declared):
             "compatibility": compatibility(a, b),
             "z_normalize": self.z_normalize,
             "approximation": self.local_metric.approximation,
+            "parameters": {
+                k: v for k, v in declared.items() if k not in ("name", "local_metric", "window")
+            },
             "pruning": "none",
             "is_metric": self.is_metric,
             "precision": "float64",

@@ -6,22 +6,23 @@ from functools import partial
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.kernels.costs import FusedCosts, TileCosts, pack_group
+from warplens.kernels.costs import TILE_MARGIN, FusedCosts, TileCosts
 from warplens.kernels.lanes import LANES
+from warplens.kernels.packing import pack_group
 from warplens.kernels.rules import Rule
-from warplens.kernels.values import Stack, group_corners
+from warplens.kernels.values import Stack, group_ends
 from warplens.kernels.wavefront import INTERLEAVED
 from warplens.kernels.windows import EVERYTHING, pair_ranges
 from warplens.measures.base import Task
 from warplens.measures.curve import Curve, stack
-from warplens.measures.table import Problem
+from warplens.measures.problem import Problem
 from warplens.runtime import check_cancelled
 
 GROUP = len(INTERLEAVED)
 _TASK_WORK = 2**25
 _TILE_CELLS = 2**18
 
-# Takes the positions of some xs and some ys, and the last cells' (channel, x, y).
+# Takes the positions of some xs and ys, and their last rows as (channel, x, y, column).
 Receiver = Callable[[Ints, Ints, Floats], None]
 
 
@@ -29,9 +30,14 @@ class Batches:
     """All xs against all ys, both in rising length. With ys as xs, little above the diagonal."""
 
     def __init__(
-        self, problem: Problem, rule: Rule, xs: Sequence[Curve], ys: Sequence[Curve]
+        self,
+        problem: Problem,
+        rule: Rule,
+        xs: Sequence[Curve],
+        ys: Sequence[Curve],
+        whole_rows: bool,
     ) -> None:
-        self._problem, self._rule = problem, rule
+        self._problem, self._rule, self._whole_rows = problem, rule, whole_rows
         self._xs = stack(xs)
         self._ys = self._xs if ys is xs else stack(ys)
         self._dim = self._xs.points.shape[1]
@@ -39,7 +45,7 @@ class Batches:
         share = self._admitted_share(xs[len(xs) // 2], ys[len(ys) // 2])
         self._tiles = None
         if problem.prefers_tiles(self._dim, cells * share, cells):
-            self._tiles = problem.metric.tiles(self._xs.points, self._ys.points, problem.precision)
+            self._tiles = problem.tiles(self._xs.points, self._ys.points)
 
     def tasks(self, receive: Receiver) -> Iterator[Task]:
         """The longest first, so that the cores finish together."""
@@ -51,14 +57,14 @@ class Batches:
                 yield partial(self._run, members, group, receive)
 
     def _run(self, members: range, group: range, receive: Receiver) -> None:
-        corners = (self._fused if self._tiles is None else self._tiled)(members, group)
-        receive(np.arange(members.start, members.stop), np.arange(group.start, group.stop), corners)
+        ends = (self._fused if self._tiles is None else self._tiled)(members, group)
+        receive(np.arange(members.start, members.stop), np.arange(group.start, group.stop), ends)
 
     def _fused(self, members: range, group: range) -> Floats:
         assert self._problem.metric.norm is not None
         ys = _part(self._ys, group)
         packed = pack_group(_length(self._xs, members[-1]), ys.points, ys.offsets, GROUP)
-        return self._corners(FusedCosts(*packed, self._problem.metric.norm), members, group)
+        return self._ends(FusedCosts(packed, self._problem.metric.norm), members, group)
 
     def _tiled(self, members: range, group: range) -> Floats:
         assert self._tiles is not None
@@ -68,21 +74,22 @@ class Batches:
         starts, stops = self._ys.offsets[owners], self._ys.offsets[owners + 1]
         columns = np.minimum(starts + np.arange(width)[:, np.newaxis], stops - 1).ravel()
         most_rows = max(_TILE_CELLS // len(columns), _length(self._xs, members[-1]))
-        room = self._tiles.room((most_rows + LANES // GROUP) * (len(columns) + GROUP))
-        corners = []
+        room = self._tiles.room(TILE_MARGIN + (most_rows + LANES // GROUP) * (len(columns) + GROUP))
+        ends = []
         for run in self._runs(members, most_rows):
             check_cancelled()
             first, stop = self._xs.offsets[[run.start, run.stop]].tolist()
-            self._tiles.fill(slice(first, stop), columns, room)
+            self._tiles.fill(slice(first, stop), columns, room[TILE_MARGIN:])
             costs = TileCosts(room, -first * width, width, self._tiles.take_root)
-            corners.append(self._corners(costs, run, group))
-        return np.concatenate(corners, axis=1)
+            ends.append(self._ends(costs, run, group))
+        return np.concatenate(ends, axis=1)
 
-    def _corners(self, costs: FusedCosts | TileCosts, members: range, group: range) -> Floats:
-        corners = np.empty((self._rule.channels, len(members), len(group)))
+    def _ends(self, costs: FusedCosts | TileCosts, members: range, group: range) -> Floats:
+        kept = _length(self._ys, group[-1]) if self._whole_rows else 1
+        ends = np.empty((2, len(members), len(group), kept))
         xs, ys = _part(self._xs, members), _part(self._ys, group)
-        group_corners(self._rule, costs, self._problem.window, xs, ys, corners)
-        return corners
+        group_ends(self._rule, costs, self._problem.window, xs, ys, ends)
+        return ends
 
     def _runs(self, members: range, most_rows: int) -> Iterator[range]:
         """Split these xs into runs of at most so many states, or of one trajectory."""

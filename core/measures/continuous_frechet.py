@@ -1,6 +1,5 @@
 """The continuous Fréchet distance."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -109,9 +108,9 @@ class FrechetMeasure(PolylineMeasure):
         # An error in a chord matters most to the longest arc.
         return float(to_metres(longest) - to_metres(longest - error))
 
-    @cached_property
-    def _takes_plain_states(self) -> bool:
-        return super()._takes_plain_states and not self.simplify
+    @property
+    def _needs_checks(self) -> bool:
+        return super()._needs_checks or bool(self.simplify)
 
     def _curve(self, trajectory: Trajectory, origin: Floats) -> Curve:
         curve = _OutlinedCurve(*super()._curve(trajectory, origin))

@@ -10,6 +10,7 @@ from warplens.data import Trajectory
 from warplens.kernels.values import Stack
 
 NO_TIMES: Floats = np.empty(0)
+NO_SIDES: Floats = np.empty((0, 0))
 
 
 class Curve(NamedTuple):
@@ -18,11 +19,15 @@ class Curve(NamedTuple):
     points: Floats
     times: Floats = NO_TIMES
     trajectory: Trajectory | None = None  # None for plain states, which have no mask or clock.
+    origin: Floats | None = None  # What the metric embedded it from.
+    sides: Floats = NO_SIDES  # What the cell rule needs to know of each state.
+    own_value: float = 0.0  # Against itself, for a measure that takes that away.
 
 
 def stack(curves: Sequence[Curve]) -> Stack:
     return Stack(
         np.concatenate([curve.points for curve in curves]),
         np.concatenate([curve.times for curve in curves]),
+        np.concatenate([curve.sides for curve in curves]),
         np.cumsum([0, *(len(curve.points) for curve in curves)]),
     )

@@ -98,15 +98,15 @@ class EDwPMeasure(PolylineMeasure):
         total = float(states[TOTAL, -1])
         # Each row is charged for the pair of pieces that ends at it.
         charges = np.diff(states[BEFORE], prepend=0, append=total) * self._unit**2
-        free_ends = np.zeros(len(y.points) - (j - path[0, 1] + 1))
+        free_ends = np.r_[: path[0, 1], j + 1 : len(y.points)]
         memory = "checkpointed" if table.block < table.curves.rows else "two bits a cell"
         return Correspondence(
             self._finish(table, total, x, y),
             positions,
             np.append(states[LEASH] * self._unit, last_leash),
             self._notes(x, y) | {"memory_mode": memory, "raw_value": total * self._unit**2},
-            ledger=Ledger(charges, np.empty(0), free_ends),
-            skips=self._inside,
+            ledger=Ledger(charges, np.empty(0), np.zeros(len(free_ends))),
+            left_out=(free_ends[:0], free_ends),
         )
 
     def _notes(self, x: Curve, y: Curve) -> dict[str, Any]:

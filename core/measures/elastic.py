@@ -2,21 +2,24 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import param
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory, TrajectoryLike, as_trajectory
-from warplens.kernels.rules import TIE_TOLERANCE, Capped, LeastSum, Rule, ShortestLeastSum
+from warplens.errors import InputError
+from warplens.kernels.algebras import TIE_TOLERANCE, Algebra, Capped, LeastSum, ShortestLeastSum
+from warplens.kernels.rules import Rule
 from warplens.kernels.values import pair_corner
-from warplens.kernels.windows import WindowRule, pair_ranges
+from warplens.kernels.windows import WindowRule
 from warplens.measures.base import Measure, Task
 from warplens.measures.batches import GROUP, Batches
+from warplens.measures.boundaries import BOUNDARIES, Boundary
 from warplens.measures.curve import Curve
-from warplens.measures.result import Correspondence
-from warplens.measures.table import Problem, Table
+from warplens.measures.problem import Problem
+from warplens.measures.table import Path, Table
 from warplens.measures.windows import Window, as_window
 
 _ONE_CALL_WORK = 2**20  # Cells × dimensions below which planning a table would show.
@@ -30,17 +33,19 @@ _TIES = (
 
 
 class ElasticMeasure(Measure):
-    """An optimum over monotone paths with steps (1,0), (0,1) and (1,1)."""
+    """An optimum over monotone paths through the table of all pairs of states.
 
-    steps = "(1,0), (0,1), (1,1), unweighted"
+    A subclass gives its cell rule in `_rule`, and what that needs of each state in `_equip`.
+    """
+
     accumulates = True
-    table_rule: ClassVar[Rule]
 
     window: Any = param.ClassSelector(
         class_=Window, allow_None=True, instantiate=False, doc="Which states may be paired."
     )
     boundary: Any = param.Selector(
-        objects={"Closed": "closed"}, doc="Closed: first states are paired, and so are last states."
+        objects=BOUNDARIES,
+        doc="Which of B's ends may stay unmatched. A is always matched whole.",
     )
     precision: Any = param.Selector(
         objects=["float64", "float32"],
@@ -50,81 +55,132 @@ class ElasticMeasure(Measure):
     def __init__(self, **values: Any) -> None:
         super().__init__(**values | {"window": as_window(values.get("window"))})
 
+    @property
+    def is_symmetric(self) -> bool:
+        return super().is_symmetric and self.boundary == "closed"
+
     def window_ranges(self, a: TrajectoryLike, b: TrajectoryLike) -> Ints:
         """Rows of: a valid step of A, and the first and last step of B that it may meet."""
         a, b = as_trajectory(a, "a"), as_trajectory(b, "b")
-        x, y = self._pair(a, b)
-        n, m = len(x.points), len(y.points)
-        opens, closes = pair_ranges(self._problem.window, n, m, x.times, y.times)[:, :n].astype(int)
-        return np.stack([a.steps, b.steps[opens], b.steps[closes - 1]], axis=1)
+        opens, closes = self._limits(a, b)
+        first, last = b.steps.take(opens, mode="clip"), b.steps[closes - 1]
+        return np.stack([a.steps, first, np.where(opens < closes, last, first - 1)], axis=1)
+
+    def _rule(self, algebra: Algebra) -> Rule:
+        raise NotImplementedError
+
+    @property
+    def _algebra(self) -> Algebra:
+        """The cheapest one that gives the value."""
+        return LeastSum()
 
     @cached_property
     def _problem(self) -> Problem:
-        window = WindowRule() if self.window is None else self.window.rule
-        return Problem(self.local_metric, window, self.precision)
+        return Problem(self.local_metric, self._window_rule, self.precision)
+
+    @property
+    def _window_rule(self) -> WindowRule:
+        return WindowRule() if self.window is None else self.window.rule
 
     @cached_property
     def _value_plan(self) -> tuple[Problem, Rule]:
-        """The cheapest table whose last cell `_finish` turns into the value."""
-        return self._problem, self.table_rule
+        """The table of accumulated costs, from whose last row `_finish` makes the value."""
+        return self._problem, self._rule(self._algebra)
 
-    def _finish(self, first: Any, last: Any) -> Any:
-        """The value from a last cell's first and last channel, as floats or as arrays."""
-        return first
+    @cached_property
+    def _boundary(self) -> Boundary:
+        return Boundary.named(self.boundary, self.values().get("unmatched_cost", 0.0))
+
+    def _close(self, last_row: Floats) -> tuple[Any, Any]:
+        """The best path's total and length, from the channels of one last row or of many."""
+        return self._boundary.best(last_row)
+
+    def _finish(self, total: Any, length: Any, of_a: Any, of_b: Any) -> Any:
+        """The value, for floats or arrays. The last two come from `_constant`."""
+        return total
+
+    def _constant(self, curve: Curve) -> float:
+        return len(curve.points)
 
     @property
     def _needs_times(self) -> bool:
         return self.window is not None and self.window.needs_times
 
     def _check(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
+        super()._check(xs, ys)
+        self._check_paths_exist(xs, ys)
+
+    def _check_paths_exist(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
         if self.window is not None:
             self.window.check(xs, ys)
 
-    def _curve(self, trajectory: Trajectory, origin: Floats) -> Curve:
-        curve = super()._curve(trajectory, origin)
-        return curve._replace(times=trajectory.clock) if self._needs_times else curve
+    def _table(self, problem: Problem, x: Curve, y: Curve) -> Table:
+        return Table(problem, x, y)
+
+    def _limits(self, a: Trajectory, b: Trajectory) -> tuple[Ints, Ints]:
+        table = self._table(self._problem, *self._pair(a, b))
+        return table.opens, table.closes
 
     def _distance(self, x: Curve, y: Curve) -> float:
+        return float(self._finish(*self._total(x, y), self._constant(x), self._constant(y)))
+
+    def _total(self, x: Curve, y: Curve) -> tuple[float, float]:
         problem, rule = self._value_plan
-        norm = problem.metric.norm
-        if norm is not None and x.points.size * len(y.points) <= _ONE_CALL_WORK:
-            corner = pair_corner(rule, norm, problem.window, x.points, y.points, x.times, y.times)
-        else:
-            corner = Table(problem, x, y).corner(rule)
-        return float(self._finish(*corner))
+        norm, small = problem.metric.norm, x.points.size * len(y.points) <= _ONE_CALL_WORK
+        if norm is None or not small or self._boundary.open_end or not self._one_sweep:
+            return self._close(self._table(problem, x, y).last_row(rule))
+        return pair_corner(
+            rule, norm, problem.window, x.points, y.points, x.times, y.times, x.sides, y.sides
+        )
+
+    @cached_property
+    def _one_sweep(self) -> bool:
+        """Whether one sweep of the window's cells gives the value, so that pairs can be batched."""
+        return True
 
     def _notes(self, x: Curve, y: Curve) -> dict[str, Any]:
-        return Table(self._problem, x, y).notes()
+        return self._table(self._problem, x, y).notes()
 
     def _accumulated(self, x: Curve, y: Curve, rows: Ints, columns: Ints) -> Floats:
-        return Table(self._problem, x, y).sample(self.table_rule, rows, columns)
+        problem, rule = self._value_plan
+        table = self._table(problem, x, y)
+        return table.sample(table.values(rule), rows, columns, np.inf)
 
-    def _cheapest_path(self, x: Curve, y: Curve, ceiling: float = np.inf) -> Correspondence:
-        """The path of least total cost that uses no pair above the ceiling, valued by its total."""
-
-        def capped(rule: Rule) -> Rule:
-            if ceiling == np.inf:
-                return rule
-            return Capped(rule, ceiling * (1 + TIE_TOLERANCE), rule.channels)
-
-        table = Table(self._problem, x, y)
+    def _cheapest_path(self, table: Table, ceiling: float = np.inf) -> tuple[Path, dict[str, Any]]:
+        """The path of least total that uses no pair above the ceiling, with its diagnostics."""
         # Most paths meet no tie, and counting lengths to break them doubles the work.
-        path = table.path(capped(LeastSum())) or table.path(capped(ShortestLeastSum()))
-        assert path is not None
+        for algebra in self._path_algebras:
+            capped = (
+                algebra if ceiling == np.inf else Capped(algebra, ceiling * (1 + TIE_TOLERANCE))
+            )
+            if path := table.path(self._rule(capped), self._choose_end(algebra)):
+                return path, table.notes() | {"memory_mode": path.memory_mode, "ties": _TIES}
+        raise AssertionError("Lengths break every tie.")
+
+    _path_algebras: tuple[Algebra, ...] = (LeastSum(), ShortestLeastSum())
+
+    def _choose_end(self, algebra: Algebra) -> Any:
+        def choose(last_row: Floats) -> int:
+            if not np.isfinite(self._boundary.best(last_row)[0]):
+                raise InputError("The costs overflow. Rescale the states or the local metric.")
+            return self._boundary.end_column(last_row, isinstance(algebra, ShortestLeastSum))
+
+        return choose
+
+    def _costs_along(self, x: Curve, y: Curve, cells: Ints) -> Floats:
         pieces = np.array_split(
-            path.cells.T, len(path.cells) * x.points.shape[1] // _COSTS_AT_ONCE + 1, axis=1
+            cells.T, len(cells) * x.points.shape[1] // _COSTS_AT_ONCE + 1, axis=1
         )
-        costs = [
-            self.local_metric.between(x.points.take(i, 0), y.points.take(j, 0)) for i, j in pieces
-        ]
-        notes = table.notes() | {"memory_mode": path.memory_mode, "ties": _TIES}
-        return Correspondence(path.total, path.cells.astype(float), np.concatenate(costs), notes)
+        between = self.local_metric.between
+        return np.concatenate(
+            [between(x.points.take(i, 0), y.points.take(j, 0)) for i, j in pieces]
+        )
 
     def _tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
         if self.is_symmetric and len(ys) < min(len(xs), GROUP):
             xs, ys, matrix = ys, xs, matrix.T
         (short_xs, long_xs), (short_ys, long_ys) = _by_length(xs), _by_length(ys)
-        if not short_xs or len(short_ys) < GROUP // 2:
+        if not (self._one_sweep and short_xs and len(short_xs) * len(short_ys) >= GROUP):
             yield from super()._tasks(xs, ys, matrix)
             return
 
@@ -134,20 +190,22 @@ class ElasticMeasure(Measure):
         for i in () if ys is xs else short_xs:
             yield from self._row_tasks(xs, ys, i, long_ys, matrix)
 
+        rows = [xs[i] for i in short_xs]
+        columns = rows if ys is xs else [ys[j] for j in short_ys]
         row_of, column_of = np.array(short_xs), np.array(short_ys)
+        of_a, of_b = (np.array([*map(self._constant, side)]) for side in (rows, columns))
 
-        def receive(i: Ints, j: Ints, corners: Floats) -> None:
-            values = self._finish(corners[0], corners[-1])
+        def receive(i: Ints, j: Ints, ends: Floats) -> None:
+            values = self._finish(*self._close(ends), of_a[i, np.newaxis], of_b[j])
             if ys is xs:
                 at_i, at_j = np.nonzero(i[:, np.newaxis] < j)
-                rows, columns = row_of[i[at_i]], column_of[j[at_j]]
-                matrix[rows, columns] = matrix[columns, rows] = values[at_i, at_j]
+                below, beside = row_of[i[at_i]], column_of[j[at_j]]
+                matrix[below, beside] = matrix[beside, below] = values[at_i, at_j]
             else:
                 matrix[row_of[i, np.newaxis], column_of[j]] = values
 
-        rows = [xs[i] for i in short_xs]
-        columns = rows if ys is xs else [ys[j] for j in short_ys]
-        yield from Batches(*self._value_plan, rows, columns).tasks(receive)
+        batches = Batches(*self._value_plan, rows, columns, whole_rows=self._boundary.open_end)
+        yield from batches.tasks(receive)
 
 
 def _by_length(curves: list[Curve]) -> tuple[list[int], list[int]]:

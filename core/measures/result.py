@@ -20,7 +20,7 @@ class Correspondence(NamedTuple):
     bottleneck: int | None = None  # By default, the first of the dearest pairs.
     ledger: "Ledger | None" = None
     weights: Floats | None = None
-    skips: bool = False  # States missing from `positions` were left unpaired.
+    left_out: tuple[Ints, Ints] | None = None  # The positions that were not paired.
 
 
 class Ledger(NamedTuple):
@@ -105,6 +105,7 @@ def score(
     """Put a correspondence in the trajectories' own indices, and score its shape and timing."""
     timed = in_seconds(a, b)
     one, other = _walk(a, found.positions[:, 0], timed), _walk(b, found.positions[:, 1], timed)
+    left_out = found.left_out or (np.empty(0, np.int64),) * 2
     shape = timing = bottleneck = None
     if len(found.costs):
         shape = float(np.average(found.costs, weights=found.weights))
@@ -122,16 +123,10 @@ def score(
         timing_distortion=timing,
         duration_ratio=other.duration / one.duration if one.duration else None,
         bottleneck_index=bottleneck,
-        skipped=(_unpaired(a, one, found), _unpaired(b, other, found)),
+        skipped=(a.steps[left_out[0]], b.steps[left_out[1]]),
         ledger=found.ledger,
         weights=found.weights,
     )
-
-
-def _unpaired(trajectory: Trajectory, walk: "_Walk", found: Correspondence) -> Ints:
-    if not found.skips:
-        return np.empty(0, np.int64)
-    return np.setdiff1d(trajectory.steps, walk.nearest)
 
 
 class _Walk(NamedTuple):

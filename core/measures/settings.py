@@ -18,11 +18,16 @@ from warplens.measures.base import Measure
 from warplens.measures.continuous_frechet import FrechetMeasure
 from warplens.measures.dtw import DTWMeasure
 from warplens.measures.edwp import EDwPMeasure
+from warplens.measures.erp import ERPMeasure
 from warplens.measures.frechet import DiscreteFrechetMeasure
 from warplens.measures.hausdorff import HausdorffMeasure
+from warplens.measures.pdtw import PDTWMeasure
 from warplens.measures.pointwise import PointwiseMeasure
+from warplens.measures.soft_dtw import SoftDTWDivergenceMeasure, SoftDTWMeasure
+from warplens.measures.thresholded import EDRMeasure, LCSSMeasure
 from warplens.measures.transport import TransportMeasure
-from warplens.measures.windows import WINDOWS
+from warplens.measures.twed import TWEDMeasure
+from warplens.measures.windows import WINDOWS, Window
 from warplens.metrics import BASE_METRICS, CODE_METRICS, METRICS
 from warplens.metrics.base import Code
 
@@ -34,6 +39,13 @@ MEASURES: dict[str, type[Measure]] = registry(
     HausdorffMeasure,
     EDwPMeasure,
     TransportMeasure,
+    PDTWMeasure,
+    SoftDTWDivergenceMeasure,
+    SoftDTWMeasure,
+    LCSSMeasure,
+    EDRMeasure,
+    ERPMeasure,
+    TWEDMeasure,
 )
 
 # The settings that choose a class, whose own parameters then become settings too.
@@ -69,7 +81,10 @@ def to_settings(declared: Declared | None, choice: str = "measure") -> dict[str,
     settings: dict[str, Any] = {choice: declared.key}
     for name in settings_of(type(declared)) if declared.key in CHOICES[choice] else ():
         value = getattr(declared, name)
-        settings |= to_settings(value, name) if name in CHOICES else {name: value}
+        if name in CHOICES:
+            settings |= to_settings(value, name)
+        else:
+            settings[name] = ",".join(map(repr, value)) if isinstance(value, tuple) else value
     return settings
 
 
@@ -107,7 +122,7 @@ def to_python(declared: Declared) -> str:
     for name, parameter in settings_of(type(declared)).items():
         value = getattr(declared, name)
         if not isinstance(value, Declared):
-            if value != parameter.default or isinstance(parameter, param.Number):
+            if value != parameter.default or isinstance(declared, Window):
                 arguments.append(f"{name}={value!r}")
         else:
             is_named = not settings_of(type(value)) and value.key not in CODE_METRICS
@@ -141,6 +156,8 @@ def _build(choice: str, unused: dict[str, Any]) -> Declared | None:
 
 
 def _parse(name: str, parameter: Any, value: Any) -> Any:
+    if isinstance(value, str) and value.lower() == NOTHING and parameter.allow_None:
+        return None if isinstance(parameter, param.Number) else value
     if isinstance(value, str) and isinstance(parameter, param.Boolean):
         return {"true": True, "false": False}.get(value.lower(), value)
     if not (isinstance(value, str) and isinstance(parameter, param.Number)):

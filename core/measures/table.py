@@ -1,7 +1,7 @@
 """The table of one pair, swept a block of rows at a time and never held whole."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -9,74 +9,69 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warplens.arrays import Floats, Ints
-from warplens.errors import InputError
-from warplens.kernels.costs import Costs, FusedCosts, TileCosts, pack_pair
+from warplens.kernels.costs import TILE_MARGIN, Costs, FusedCosts, TileCosts
 from warplens.kernels.lanes import LANES
-from warplens.kernels.norms import EUCLIDEAN, SQUARED
-from warplens.kernels.rules import Rule
-from warplens.kernels.sweep import MARGIN, TIED, backtrack, new_edge, sweep
+from warplens.kernels.packing import pack_pair
+from warplens.kernels.rules import Rule, SlopeLimitedWarp
+from warplens.kernels.sweep import MARGIN, Grid, Trace, new_edge, sweep
+from warplens.kernels.traces import TIED, backtrack, unskew
 from warplens.kernels.wavefront import SOLO
-from warplens.kernels.windows import WindowRule, pair_ranges
+from warplens.kernels.windows import pair_ranges
 from warplens.measures.base import check_cells
 from warplens.measures.curve import Curve
-from warplens.metrics import LatentMetric
+from warplens.measures.problem import Problem
 from warplens.metrics.tiles import Tiles
 from warplens.runtime import check_cancelled
 
-PATH_BUDGET = 128 * 2**20  # Bytes of recorded steps; longer paths are recomputed in parts.
-_BLOCK_WORK = 2**23
+PATH_BUDGET = 128 * 2**20  # Bytes of recorded choices; longer paths are recomputed in parts.
+_BLOCK_WORK = 2**22
 _TILE_ROWS = 128
 _WIDEST_TALL_TILE = 2**15
 
-_NO_STEPS: Ints = np.empty(0, np.int64)
-_NO_VALUES: Floats = np.empty(0)
-
-
-class Problem(NamedTuple):
-    """Everything but the cell rule that decides a table."""
-
-    metric: LatentMetric
-    window: WindowRule
-    precision: str
-
-    def prefers_tiles(self, dim: int, fused_cells: float, tile_cells: float) -> bool:
-        """Whether BLAS beats computing costs in the sweep. The figures are measured nanoseconds."""
-        if self.metric.norm not in (SQUARED, EUCLIDEAN):
-            return self.metric.norm is None
-        return tile_cells * (0.4 + 0.022 * dim) + 60_000 < fused_cells * 0.07 * dim
+_NO_TRACE = Trace(np.empty(0, np.int64), np.empty(0), 0.0)
 
 
 class Path(NamedTuple):
-    cells: Ints
-    total: float
+    cells: Ints  # It starts outside the table, at the cell from which it entered.
+    last_row: Floats
     memory_mode: str
 
 
 class Table:
-    def __init__(self, problem: Problem, x: Curve, y: Curve) -> None:
+    """Row i admits the columns from `opens[i]` up to `closes[i]`: the window's, unless given."""
+
+    def __init__(
+        self, problem: Problem, x: Curve, y: Curve, limits: tuple[Ints, Ints] | None = None
+    ) -> None:
         self._problem, self._x, self._y = problem, x.points, y.points
-        (self._n, dim), self._m = x.points.shape, len(y.points)
-        self._ranges = pair_ranges(problem.window, self._n, self._m, x.times, y.times)
-        self._opens, self._closes = self._ranges[:, : self._n].astype(np.int64)
-        self.cells = int((self._closes - self._opens).sum())
+        self._n, self._m = n, m = len(x.points), len(y.points)
+        ranges, skips = pair_ranges(problem.window, n, m, x.times, y.times), problem.window.skips
+        if limits is not None:
+            ranges[:, :n] = limits
+            ranges[:, n:] = ranges[:, n - 1 : n]
+        self._grid = Grid(ranges, pack_pair(x.sides, y.sides, n, m), skips)
+        self.opens, self.closes = ranges[:, :n].astype(np.int64)
+        self.cells = int((self.closes - self.opens).sum())
         check_cells(self.cells)
 
+        self._reaches = ranges[1, skips : n + skips].astype(np.int64)
         tops, bottoms = self._split(LANES)
-        lengths = self._closes[bottoms] + bottoms - tops - self._opens[tops]
+        starts = self.opens[tops] - skips
+        lengths = self._reaches[bottoms] + bottoms - tops - starts
         self._visited_before = np.concatenate([[0], np.cumsum(lengths)])
-        self._origins = self._visited_before[:-1] - self._opens[tops]
+        self._origins = self._visited_before[:-1] - starts
 
-        widest = int(lengths.max())
+        widest, dim = max(int(lengths.max()), 1), x.points.shape[1]
         height = _TILE_ROWS if widest <= _WIDEST_TALL_TILE else LANES
         tops, bottoms = self._split(height)
-        widths = self._closes[bottoms] - self._opens[tops]
-        self._tile_room = (min(height, self._n) + LANES) * (int(widths.max()) + 1)
+        widths = self._reaches[bottoms] - self.opens[tops]
+        self._tile_room = TILE_MARGIN + (min(height, n) + LANES) * (int(widths.max()) + 2)
         self._tiled = problem.prefers_tiles(
             dim, int(lengths.sum()) * LANES, int(widths @ (bottoms - tops + 1))
         )
         if not self._tiled:
             height = LANES * max(1, _BLOCK_WORK // (widest * LANES * max(dim, 4)))
-        self._blocks = [range(top, min(top + height, self._n)) for top in range(0, self._n, height)]
+        self._blocks = [range(top, min(top + height, n)) for top in range(0, n, height)]
 
     def notes(self) -> dict[str, Any]:
         return {
@@ -85,60 +80,80 @@ class Table:
             "precision": np.dtype(self._tiles.dtype).name if self._tiled else "float64",
         }
 
-    def corner(self, rule: Rule) -> tuple[float, float]:
-        """The first and last channel of the last cell."""
-        edge = new_edge(rule.channels, self._m, 1)
+    def last_row(self, rule: Rule) -> Floats:
+        """Its first two channels, or its only one."""
+        edge = new_edge(rule, self._grid.sides, self._m, 1)
         for rows in self._blocks:
             self._sweep(rule, rows, edge)
-        return float(edge[0, MARGIN + self._m - 1]), float(edge[-1, MARGIN + self._m - 1])
+        return self._last_row(edge)
 
-    def sample(self, rule: Rule, rows: Ints, columns: Ints) -> Floats:
-        """The table's values at these rows and columns."""
-        found = np.full((len(rows), len(columns)), np.inf)
-        edge = new_edge(rule.channels, self._m, 1)
-        values = np.empty(max(map(self._visits, self._blocks)) * LANES)
-        for block in self._blocks:
-            if block.start > rows.max():
-                break
-            self._sweep(rule, block, edge, values=values)
+    def values(self, rule: Rule, discount: float = 0.0) -> Iterator[tuple[range, Floats]]:
+        """Blocks of rows with their admissible cells, each less that share of its own cost."""
+        edge = new_edge(rule, self._grid.sides, self._m, 1)
+        skewed = np.empty(max(map(self._visits, self._blocks)) * LANES)
+        for rows in self._blocks:
+            self._sweep(rule, rows, edge, _NO_TRACE._replace(values=skewed, discount=discount))
+            block = slice(rows.start, rows.stop)
+            cells = np.empty((self.closes[block] - self.opens[block]).sum())
+            origins = self._origins - self._visited_before[rows.start // LANES]
+            unskew(skewed, origins, self.opens, self.closes, rows.start, rows.stop, cells)
+            yield rows, cells
+
+    def sample(
+        self, blocks: Iterable[tuple[range, Floats]], rows: Ints, columns: Ints, outside: float
+    ) -> Floats:
+        """Pick these rows and columns from blocks like those of `values`."""
+        found = np.full((len(rows), len(columns)), outside)
+        before = np.concatenate([[0], np.cumsum(self.closes - self.opens)])
+        for block, cells in blocks:
             wanted = (block.start <= rows) & (rows < block.stop)
             i = rows[wanted, np.newaxis]
-            origins = self._origins[i // LANES] - self._visited_before[block.start // LANES]
-            picked = values.take((origins + i % LANES + columns) * LANES + i % LANES, mode="clip")
-            inside = (self._opens[i] <= columns) & (columns < self._closes[i])
-            found[wanted] = np.where(inside, picked, np.inf)
+            if len(cells):
+                at = before[i] - before[block.start] - self.opens[i] + columns
+                inside = (self.opens[i] <= columns) & (columns < self.closes[i])
+                found[wanted] = np.where(inside, cells.take(at, mode="clip"), outside)
+            if block.stop > rows.max():
+                break
         return found
 
-    def path(self, rule: Rule) -> Path | None:
-        """The optimal path, or None if it meets a tie that the rule does not break.
+    def path(self, rule: Rule, choose_end: Callable[[Floats], int]) -> Path | None:
+        """The optimal path to the chosen column, or None if it meets an unbroken tie.
 
-        Past the budget, edges are kept as checkpoints and the steps between them recomputed.
+        Past the budget, edges are kept as checkpoints and the choices between them recomputed.
         """
-        edge = new_edge(rule.channels, self._m, 1)
-        parts = self._parts(edge.nbytes)
+        words = 2 if isinstance(rule, SlopeLimitedWarp) else 1
+        edge = new_edge(rule, self._grid.sides, self._m, 1)
+        parts = self._parts(8 * words, edge.nbytes)
         checkpoints = [edge.copy()]
         for part in parts[:-1]:
             for rows in part:
                 self._sweep(rule, rows, edge)
             checkpoints.append(edge.copy())
 
-        steps = np.empty(max(sum(map(self._visits, part)) for part in parts), np.int64)
-        cells = np.empty((self._n + self._m - 1, 2), np.int64)
-        cells[at := len(cells) - 1] = self._n - 1, self._m - 1
+        choices = np.empty(words * max(sum(map(self._visits, part)) for part in parts), np.int64)
+        cells = np.empty((self._n + self._m + 1, 2), np.int64)
+        at = len(cells) - 1
         for part in reversed(parts):
             edge = checkpoints.pop()
             before = self._visited_before[part[0].start // LANES]
             for rows in part:
-                room = steps[self._visited_before[rows.start // LANES] - before :]
-                self._sweep(rule, rows, edge, steps=room)
+                room = choices[words * (self._visited_before[rows.start // LANES] - before) :]
+                self._sweep(rule, rows, edge, _NO_TRACE._replace(choices=room))
             if part is parts[-1]:
-                total = float(edge[0, MARGIN + self._m - 1])
-                if not math.isfinite(total):
-                    raise InputError("The costs overflow. Rescale the states or the local metric.")
-            at = backtrack(steps, self._origins - before, part[0].start, cells, at)
+                last_row = self._last_row(edge)
+                cells[at] = self._n - 1, (end := choose_end(last_row))
+                if end == TIED:
+                    return None
+            at = backtrack(choices, words, self._origins - before, part[0].start, cells, at)
             if at == TIED:
                 return None
-        return Path(cells[at:], total, "checkpointed" if len(parts) > 1 else "two bits per cell")
+        return Path(cells[at:], last_row, "checkpointed" if len(parts) > 1 else "two bits per cell")
+
+    def _last_row(self, edge: Floats) -> Floats:
+        row = edge[:2, MARGIN : MARGIN + self._m]
+        # Left of its range, the edge still holds earlier rows.
+        row[:, : max(self.opens[-1] - self._grid.skips, 0)] = np.inf
+        return row
 
     def _split(self, height: int) -> tuple[Ints, Ints]:
         tops = np.arange(0, self._n, height)
@@ -149,50 +164,42 @@ class Table:
         before = self._visited_before
         return int(before[-(-rows.stop // LANES)] - before[rows.start // LANES])
 
-    def _parts(self, checkpoint_bytes: int) -> list[list[range]]:
-        # Memory is one part's steps plus a checkpoint for each part: least when the two are equal.
-        budget = max(PATH_BUDGET, math.sqrt(8.0 * self._visited_before[-1] * checkpoint_bytes))
-        return _in_runs(((rows, 8 * self._visits(rows)) for rows in self._blocks), budget)
+    def _parts(self, visit_bytes: int, checkpoint_bytes: int) -> list[list[range]]:
+        # Memory is one part's choices plus a checkpoint for each part: least when both are equal.
+        whole = float(visit_bytes * self._visited_before[-1])
+        budget = max(PATH_BUDGET, math.sqrt(whole * checkpoint_bytes))
+        parts: list[list[range]] = []
+        used = math.inf
+        for rows in self._blocks:
+            size = visit_bytes * self._visits(rows)
+            if used + size > budget:
+                parts.append([])
+                used = 0
+            parts[-1].append(rows)
+            used += size
+        return parts
 
-    def _sweep(
-        self,
-        rule: Rule,
-        rows: range,
-        edge: Floats,
-        steps: Ints = _NO_STEPS,
-        values: Floats = _NO_VALUES,
-    ) -> None:
+    def _sweep(self, rule: Rule, rows: range, edge: Floats, trace: Trace = _NO_TRACE) -> None:
         check_cancelled()
         costs = self._tile(rows) if self._tiled else self._fused
-        sweep(rule, costs, self._ranges, rows.start, rows.stop, edge, SOLO, steps, values)
+        sweep(rule, costs, self._grid, rows.start, rows.stop, edge, SOLO, trace)
 
     def _tile(self, rows: range) -> Costs:
-        first, stop = int(self._opens[rows.start]), int(self._closes[rows.stop - 1])
-        self._tiles.fill(slice(rows.start, rows.stop), slice(first, stop), self._room)
-        width = stop - first
+        first = min(int(self.opens[rows.start]), self._m - 1)
+        width = max(int(self._reaches[rows.stop - 1]) - first, 1)
+        block = slice(rows.start, rows.stop), slice(first, first + width)
+        self._tiles.fill(*block, self._room[TILE_MARGIN:])
         return TileCosts(self._room, -rows.start * width - first, width, self._tiles.take_root)
 
     @cached_property
     def _fused(self) -> Costs:
         assert self._problem.metric.norm is not None
-        return FusedCosts(*pack_pair(self._x, self._y), self._problem.metric.norm)
+        return FusedCosts(pack_pair(self._x, self._y, self._n, self._m), self._problem.metric.norm)
 
     @cached_property
     def _tiles(self) -> Tiles:
-        return self._problem.metric.tiles(self._x, self._y, self._problem.precision)
+        return self._problem.tiles(self._x, self._y)
 
     @cached_property
     def _room(self) -> NDArray[Any]:
         return self._tiles.room(self._tile_room)
-
-
-def _in_runs(sized: Iterable[tuple[range, int]], budget: float) -> list[list[range]]:
-    runs: list[list[range]] = []
-    used = math.inf
-    for rows, size in sized:
-        if used + size > budget:
-            runs.append([])
-            used = 0
-        runs[-1].append(rows)
-        used += size
-    return runs

@@ -11,7 +11,15 @@ import param
 from warplens.data import Trajectory
 from warplens.declared import Declared, look_up, registry
 from warplens.errors import InputError
-from warplens.kernels.windows import BAND, OWN_CLOCKS, SHARED_CLOCK, WindowRule, worst_shortfall
+from warplens.kernels.windows import (
+    ITAKURA,
+    OWN_CLOCKS,
+    SHARED_CLOCK,
+    SLANTED,
+    WIDENED,
+    WindowRule,
+    worst_shortfall,
+)
 from warplens.runtime import check_cancelled
 
 
@@ -19,13 +27,14 @@ class Window(Declared):
     """Admits one range of B's states for each state of A."""
 
     needs_times: ClassVar[bool] = False
+    width: ClassVar[str]  # The parameter that widens it.
 
     @property
     def rule(self) -> WindowRule:
         raise NotImplementedError
 
     def check(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
-        """Refuse to start unless every x can be aligned with every y."""
+        """Refuse to start unless a closed path with plain steps joins every x to every y."""
 
 
 class BandWindow(Window):
@@ -36,6 +45,7 @@ class BandWindow(Window):
     """
 
     key, title = "band", "Slanted band"
+    width = "radius"
 
     radius = param.Integer(
         10, bounds=(0, None), doc="Steps that a path may stray from the diagonal."
@@ -43,7 +53,37 @@ class BandWindow(Window):
 
     @property
     def rule(self) -> WindowRule:
-        return WindowRule(BAND, float(min(self.radius, 2**53)))
+        return WindowRule(SLANTED, float(min(self.radius, 2**53)))
+
+
+class WidenedBandWindow(BandWindow):
+    """A straight band, widened by the difference in length, as in tslearn and dtaidistance.
+
+    For m ≥ n, −radius ≤ j − i ≤ radius + m − n.
+    """
+
+    key, title = "widened", "Widened band"
+
+    @property
+    def rule(self) -> WindowRule:
+        return super().rule._replace(kind=WIDENED)
+
+
+class ItakuraWindow(Window):
+    """A parallelogram that is narrow at both corners and widest in the middle (Itakura, 1975).
+
+    Measured in phase, neither side gets more than `slope` times as far from the start, or from the
+    end, as the other. The band of radius 0 is always included, so it always leaves a path.
+    """
+
+    key, title = "itakura", "Itakura parallelogram"
+    width = "slope"
+
+    slope = param.Number(2.0, bounds=(1, 1e6), doc="The greatest ratio of speeds from either end.")
+
+    @property
+    def rule(self) -> WindowRule:
+        return WindowRule(ITAKURA, float(self.slope))
 
 
 class TimestampWindow(Window):
@@ -51,6 +91,7 @@ class TimestampWindow(Window):
 
     key, title = "timestamp", "Timestamp window"
     needs_times = True
+    width = "max_delta"
 
     max_delta = param.Number(
         1.0,
@@ -94,7 +135,9 @@ class TimestampWindow(Window):
         return worst
 
 
-WINDOWS: dict[str, type[Window]] = registry(BandWindow, TimestampWindow)
+WINDOWS: dict[str, type[Window]] = registry(
+    BandWindow, WidenedBandWindow, ItakuraWindow, TimestampWindow
+)
 
 
 def as_window(value: Any) -> Window | None:
@@ -116,11 +159,15 @@ def round_up(value: float, digits: int) -> float:
     return float(f"{math.ceil(value * (1 - 1e-10) / 10.0**exponent)}e{exponent}")
 
 
-def _one_per_clock(trajectories: Sequence[Trajectory]) -> list[Trajectory]:
+def require_times(trajectories: Sequence[Trajectory]) -> None:
     for trajectory in trajectories:
         if trajectory.times is None:
             raise InputError(
-                f"{trajectory.name} has no timestamps, which a timestamp window needs. "
-                "Give it times, or use a band."
+                f"{trajectory.name} has no timestamps, which a window in seconds needs. "
+                "Give it times, or count in steps."
             )
+
+
+def _one_per_clock(trajectories: Sequence[Trajectory]) -> list[Trajectory]:
+    require_times(trajectories)
     return list({each.clock.tobytes(): each for each in reversed(trajectories)}.values())

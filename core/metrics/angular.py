@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from warplens.arrays import Floats
+from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
+from warplens.data.frames import means
 from warplens.data.resampling import interpolate
 from warplens.errors import InputError
 from warplens.kernels.arcs import chords_to_arcs, fill_arcs
@@ -30,6 +31,12 @@ class CosineMetric(LatentMetric):
 
     def embed(self, trajectory: Trajectory, origin: Floats) -> Floats:
         return _directions(trajectory) / math.sqrt(2)
+
+    def pull_back(self, trajectory: Trajectory, gradient: Floats) -> Floats:
+        directions = _directions(trajectory)
+        sideways = gradient - directions * np.vecdot(directions, gradient)[:, np.newaxis]
+        lengths = np.vecdot(directions, trajectory.valid_states)[:, np.newaxis]
+        return np.asarray(sideways / lengths / math.sqrt(2))
 
 
 class SphericalMetric(LatentMetric):
@@ -90,6 +97,10 @@ class HaversineMetric(SphericalMetric):
         points[:, 1] = np.sin(north) + sag * math.sin(latitude)
         points[:, 2] = np.cos(north) - sag * math.cos(latitude)
         return points
+
+    def average(self, trajectory: Trajectory, starts: Ints) -> Floats:
+        x, y, z = means(self.embed(trajectory, trajectory.states[0]), starts).T
+        return np.asarray(np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).T)
 
 
 class _ProductArcTiles(Tiles):

@@ -6,8 +6,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import param
 
-from warplens.arrays import Floats
+from warplens.arrays import Floats, Ints
 from warplens.data import CollectionLike, LatentSpace, Trajectory
+from warplens.data.frames import means
 from warplens.data.resampling import interpolate
 from warplens.declared import Declared
 from warplens.errors import InputError
@@ -67,6 +68,17 @@ class LatentMetric(Declared):
         """Like `embed`, at fractional positions among the valid states."""
         states = interpolate(trajectory.valid_states, positions)
         return self.embed(Trajectory(states, id=trajectory.id), origin)
+
+    def average(self, trajectory: Trajectory, starts: Ints) -> Floats:
+        """The mean of each run of valid states, in the trajectory's own coordinates."""
+        return means(trajectory.valid_states, starts)
+
+    def pull_back(self, trajectory: Trajectory, gradient: Floats) -> Floats:
+        """Turn a gradient in the embedded states into one in the trajectory's valid states."""
+        raise InputError(
+            f"The {self.key} metric has no gradient in the states. "
+            "`expected_alignment` gives the gradient in the costs."
+        )
 
     def between(self, x: Floats, y: Floats) -> Floats:
         """The cost of each embedded x[i] against y[i]."""

@@ -93,6 +93,9 @@ class StandardizedMetric(FittedMetric):
     def _transform(self, states: Floats) -> Floats:
         return np.asarray(states / self.scales)
 
+    def pull_back(self, trajectory: Trajectory, gradient: Floats) -> Floats:
+        return self._transform(gradient)
+
 
 class MahalanobisMetric(FittedMetric):
     """√((x − y)ᵀ Σ⁻¹ (x − y)), which also discounts dimensions that move together.
@@ -138,6 +141,9 @@ class MahalanobisMetric(FittedMetric):
 
     def _transform(self, states: Floats) -> Floats:
         return states @ self._whitening[0]
+
+    def pull_back(self, trajectory: Trajectory, gradient: Floats) -> Floats:
+        return gradient @ self._whitening[0].T
 
     @cached_property
     def _whitening(self) -> tuple[Floats, float]:

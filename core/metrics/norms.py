@@ -1,5 +1,7 @@
 """Norms of the plain difference. They suit dimensions that share a scale."""
 
+from warplens.arrays import Floats
+from warplens.data import Trajectory
 from warplens.kernels.norms import CHEBYSHEV, CITYBLOCK, SQUARED
 from warplens.metrics.base import LatentMetric
 
@@ -8,6 +10,9 @@ class PlainMetric(LatentMetric):
     """A metric whose `embed` changes nothing."""
 
     takes_any_dimension = True
+
+    def pull_back(self, trajectory: Trajectory, gradient: Floats) -> Floats:
+        return gradient
 
 
 class EuclideanMetric(PlainMetric):

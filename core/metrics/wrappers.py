@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import param
 
-from warplens.arrays import Floats
+from warplens.arrays import Floats, Ints
 from warplens.data import CollectionLike, Trajectory, as_trajectories
 from warplens.data.space import as_dimension_mask
 from warplens.errors import InputError
@@ -53,6 +53,9 @@ class WrappingMetric(LatentMetric):
     def attach(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> Sides:
         return self._base.attach(xs, ys)
 
+    def average(self, trajectory: Trajectory, starts: Ints) -> Floats:
+        return self._base.average(trajectory, starts)
+
     def between(self, x: Floats, y: Floats) -> Floats:
         return self._base.between(x, y)
 
@@ -91,6 +94,16 @@ class SubspaceMetric(WrappingMetric):
 
     def embed_at(self, trajectory: Trajectory, origin: Floats, positions: Floats) -> Floats:
         return self._base.embed_at(self._narrowed(trajectory), origin[self._kept], positions)
+
+    def average(self, trajectory: Trajectory, starts: Ints) -> Floats:
+        states = np.zeros((len(starts), trajectory.dim))
+        states[:, self._kept] = self._base.average(self._narrowed(trajectory), starts)
+        return states
+
+    def pull_back(self, trajectory: Trajectory, gradient: Floats) -> Floats:
+        whole = np.zeros((len(gradient), trajectory.dim))
+        whole[:, self._kept] = self._base.pull_back(self._narrowed(trajectory), gradient)
+        return whole
 
     def _narrowed(self, trajectory: Trajectory) -> Trajectory:
         if trajectory.dim != len(self.dimension_mask):

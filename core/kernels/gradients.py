@@ -1,0 +1,36 @@
+"""The gradient of a weighted sum of local costs."""
+
+import math
+
+from warplens.arrays import Floats, Ints
+from warplens.kernels.jit import kernel
+from warplens.kernels.norms import CHEBYSHEV, CITYBLOCK, SQUARED, between
+
+_NEGLIGIBLE = -45.0  # The log of a weight that no sum would notice.
+
+
+@kernel
+def add_gradient(
+    norm: int, x: Floats, y: Floats, opens: Ints, closes: Ints, log_weights: Floats, out: Floats
+) -> None:
+    """out[i] += Σⱼ weight(i,j) · ∂‖x[i] − y[j]‖ / ∂x[i]; zero at a norm's kinks."""
+    at = -1
+    for i in range(len(x)):
+        for j in range(opens[i], closes[i]):
+            at += 1
+            if log_weights[at] < _NEGLIGIBLE:
+                continue
+            weight = math.exp(log_weights[at])
+            cost = 0.5 if norm == SQUARED else between(norm, x, i, y, j)
+            if cost == 0:
+                continue
+            if norm != CITYBLOCK and norm != CHEBYSHEV:
+                for k in range(x.shape[1]):
+                    out[i, k] += weight / cost * (x[i, k] - y[j, k])
+                continue
+            for k in range(x.shape[1]):
+                gap = x[i, k] - y[j, k]
+                if gap != 0 and (norm == CITYBLOCK or abs(gap) == cost):
+                    out[i, k] += math.copysign(weight, gap)
+                    if norm == CHEBYSHEV:
+                        break

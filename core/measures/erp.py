@@ -1,0 +1,62 @@
+"""Edit distance with real penalty."""
+
+from typing import Any
+
+import numpy as np
+
+from warplens.arrays import Floats
+from warplens.data import Trajectory
+from warplens.declared import Numbers
+from warplens.errors import InputError
+from warplens.kernels.algebras import Algebra
+from warplens.kernels.rules import RealEdit, Rule
+from warplens.measures.curve import Curve
+from warplens.measures.edits import BorderedEditMeasure
+from warplens.metrics.norms import PlainMetric
+
+
+class ERPMeasure(BorderedEditMeasure):
+    """An edit distance in real costs, where a skipped state is compared with a gap point.
+
+    E(i,j) = min(E(i−1,j−1) + d(i,j), E(i−1,j) + d(xᵢ,g), E(i,j−1) + d(yⱼ,g)), with running sums on
+    the borders (Chen and Ng, 2004). It obeys the triangle inequality, and depends on the origin.
+    """
+
+    key, title = "erp", "ERP"
+    needs_states = True
+
+    gap: Any = Numbers((0.0,), doc="The gap point: a number for each dimension, or one for all.")
+
+    @property
+    def is_metric(self) -> bool:
+        return self.local_metric.is_metric and self.window is None and self.boundary == "closed"
+
+    def _rule(self, algebra: Algebra) -> Rule:
+        return RealEdit(algebra)
+
+    def _equip(self, curve: Curve) -> Curve:
+        gaps = np.repeat(self._gap_point(curve), len(curve.points), axis=0)
+        return self._with_skip_prices(curve, self.local_metric.between(curve.points, gaps))
+
+    def _gap_point(self, curve: Curve) -> Floats:
+        dim = curve.points.shape[1] if curve.trajectory is None else curve.trajectory.dim
+        if len(self.gap) not in (1, dim):
+            raise InputError(
+                f"gap has {len(self.gap)} numbers, but the states have {dim} dimensions."
+            )
+        point = np.full((1, dim), self.gap)
+        if curve.trajectory is None or isinstance(self.local_metric, PlainMetric):
+            return point
+        at_rest = _at_rest(point, curve.trajectory)
+        return np.asarray(self.local_metric.embed(at_rest, curve.origin)[:1])
+
+
+def _at_rest(point: Floats, like: Trajectory) -> Trajectory:
+    """Two steps at the point, with zeros for whatever else a metric reads from `like`."""
+    zeros = {
+        name: np.zeros((2 + len(rows) - len(like), *rows.shape[1:]))
+        for name in ("std", "actions", "rewards")
+        if (rows := getattr(like, name)) is not None
+    }
+    times = None if like.times is None else [0, 1]
+    return Trajectory(np.repeat(point, 2, axis=0), times, id="gap", **zeros)

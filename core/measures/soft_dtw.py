@@ -1,0 +1,172 @@
+"""Soft-DTW: a smooth minimum over all alignments, with its gradient."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import param
+from numpy.typing import ArrayLike
+
+from warplens.arrays import Floats, Ints
+from warplens.data import TrajectoryLike, as_trajectory
+from warplens.errors import InputError
+from warplens.kernels.algebras import Algebra, LeastSum, SoftSum
+from warplens.kernels.gradients import add_gradient
+from warplens.kernels.windows import WindowRule
+from warplens.measures import warping
+from warplens.measures.boundaries import only_closed
+from warplens.measures.curve import Curve
+from warplens.measures.result import Correspondence
+from warplens.measures.table import Table
+from warplens.metrics import LatentMetric, SquaredEuclideanMetric
+
+MOST_EXPECTED_CELLS = 2**28
+_MIRRORED = {"open_begin": "open_end", "open_end": "open_begin"}
+
+
+class SoftDTWMeasure(warping.WarpingMeasure):
+    """A differentiable DTW that weighs all alignments. It can be negative, even against itself.
+
+    DTW's minimum becomes −gamma · log Σ exp(−a / gamma) (Cuturi and Blondel, 2017). `compare` gives
+    the likeliest alignment, which is DTW's; `expected_alignment` gives the weight of every pair.
+    """
+
+    key, title = "soft_dtw", "Soft-DTW"
+    aggregation = "soft minimum of sums"
+    is_zero_on_itself = False
+
+    local_metric = param.ClassSelector(default=SquaredEuclideanMetric(), class_=LatentMetric)
+    gamma = warping.price(1.0, "The temperature, in units of cost. 0 is hard DTW.")
+    step_penalty = warping.step_penalty()
+    unmatched_cost = warping.unmatched_cost()
+
+    def expected_alignment(
+        self,
+        a: TrajectoryLike,
+        b: TrajectoryLike,
+        rows: ArrayLike | None = None,
+        columns: ArrayLike | None = None,
+    ) -> Floats:
+        """The probability that each pair is on the path, which is ∂value / ∂cost. NaN if masked."""
+
+        def pick(x: Curve, y: Curve, i: Ints, j: Ints) -> Floats:
+            table, log_weights = self._log_weights(x, y)
+            return np.exp(table.sample([(range(len(x.points)), log_weights)], i, j, -np.inf))
+
+        return self._at_steps(pick, a, b, rows, columns)
+
+    def gradient(self, a: TrajectoryLike, b: TrajectoryLike) -> Floats:
+        """∂value / ∂A's states, in their shape; zero at masked steps."""
+        return self.value_and_gradient(a, b)[1]
+
+    def value_and_gradient(self, a: TrajectoryLike, b: TrajectoryLike) -> tuple[float, Floats]:
+        a, b = as_trajectory(a, "a"), as_trajectory(b, "b")
+        if self.z_normalize:
+            raise InputError(
+                "The gradient does not pass through z_normalize. Normalise beforehand."
+            )
+        x, y = self._pair(a, b)
+        self.local_metric.pull_back(a, x.points)  # Refuses before the work, if it is going to.
+        value, embedded = self._embedded_gradient(x, y)
+        gradient = np.zeros_like(a.states)
+        gradient[a.steps] = self.local_metric.pull_back(a, embedded)
+        return value, gradient
+
+    @cached_property
+    def _is_hard(self) -> bool:
+        return bool(self.gamma < 1e-300)
+
+    @property
+    def _algebra(self) -> Algebra:
+        return LeastSum() if self._is_hard else SoftSum(float(self.gamma), 1 / self.gamma)
+
+    def _close(self, last_row: Floats) -> tuple[Any, Any]:
+        totals = self._boundary.totals(last_row)
+        least = totals.min(axis=-1)
+        if self._boundary.open_end and not self._is_hard:
+            with np.errstate(over="ignore"):
+                shares = np.exp((least[..., np.newaxis] - totals) / self.gamma)
+            least = least - self.gamma * np.log(shares.sum(axis=-1))
+        return least, None
+
+    def _align(self, x: Curve, y: Curve) -> Correspondence:
+        found = self._warp(Table(self._problem, x, y), x, y)
+        notes = found.notes | {"alignment": "the likeliest path", "hard_value": found.value}
+        return found._replace(value=self._distance(x, y), notes=notes, ledger=None)
+
+    def _embedded_gradient(self, x: Curve, y: Curve) -> tuple[float, Floats]:
+        norm = self.local_metric.norm
+        assert norm is not None
+        table, log_weights = self._log_weights(x, y)
+        gradient = np.zeros_like(x.points)
+        add_gradient(norm, x.points, y.points, table.opens, table.closes, log_weights, gradient)
+        return self._distance(x, y), gradient
+
+    def _log_weights(self, x: Curve, y: Curve) -> tuple[Table, Floats]:
+        """For each admissible cell, the log of the weight of the paths through it."""
+        table = Table(self._problem, x, y)
+        if table.cells > MOST_EXPECTED_CELLS:
+            raise InputError(
+                f"The expected alignment of {table.cells:,} cells takes {table.cells / 2**27:.0f} "
+                f"GiB, beyond the limit of {MOST_EXPECTED_CELLS // 2**27}. Use a window."
+            )
+        if self._is_hard:
+            i, j = self._cheapest_path(table)[0].cells[1:].T
+            log_weights = np.full(table.cells, -np.inf)
+            log_weights[np.cumsum(table.closes - table.opens)[i] - table.closes[i] + j] = 0.0
+            return table, log_weights
+
+        # A sweep from each end, both stopping halfway through a cell, totals the paths through it.
+        through, at = np.empty(table.cells), 0
+        for _, cells in table.values(self._rule(self._algebra), discount=0.5):
+            through[at : (at := at + len(cells))] = cells
+        mirror, m = self._mirror, len(y.points)
+        x_back, y_back = (mirror._with_prices(Curve(each.points[::-1].copy())) for each in (x, y))
+        limits = m - table.closes[::-1], m - table.opens[::-1]
+        backward = Table(mirror._problem._replace(window=WindowRule()), x_back, y_back, limits)
+        for _, cells in backward.values(mirror._rule(self._algebra), discount=0.5):
+            through[at - len(cells) : at] += cells[::-1]
+            at -= len(cells)
+
+        total = self._total(x, y)[0]
+        # At a tiny gamma, rounding would otherwise take weight from the one path that has any.
+        rounding = 2e-15 * abs(total) * math.sqrt(len(x.points) + m)
+        through -= total
+        through[through < rounding] = 0.0
+        with np.errstate(over="ignore"):
+            through *= -1 / self.gamma
+        return table, through
+
+    @cached_property
+    def _mirror(self) -> "SoftDTWMeasure":
+        """The measure that sees the same paths from their other end."""
+        return self.replace(boundary=_MIRRORED.get(self.boundary, self.boundary))
+
+
+class SoftDTWDivergenceMeasure(SoftDTWMeasure):
+    """Soft-DTW without its bias: zero against itself, and in practice not negative.
+
+    sDTW(A,B) − ½ sDTW(A,A) − ½ sDTW(B,B) (Blondel, Mensch and Vert, 2021). For squared costs its
+    sign is conjectured, not proved, and windows are not covered at all.
+    """
+
+    key, title = "soft_dtw_divergence", "Soft-DTW divergence"
+    is_zero_on_itself = True
+    needs_states = True
+
+    boundary = only_closed()
+
+    def _equip(self, curve: Curve) -> Curve:
+        curve = self._with_prices(curve)
+        return curve._replace(own_value=float(self._total(curve, curve)[0]))
+
+    def _constant(self, curve: Curve) -> float:
+        return curve.own_value
+
+    def _finish(self, total: Any, length: Any, of_a: Any, of_b: Any) -> Any:
+        return total - (of_a + of_b) / 2
+
+    def _embedded_gradient(self, x: Curve, y: Curve) -> tuple[float, Floats]:
+        value, across = super()._embedded_gradient(x, y)
+        return value, across - super()._embedded_gradient(x, x)[1]
