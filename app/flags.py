@@ -10,7 +10,7 @@ import param
 import typer
 
 from warplens.io import load
-from warplens.measures.settings import CHOICES, all_settings
+from warplens.measures.settings import CHOICES, MEASURES, all_settings
 
 Flags = dict[str, Any]
 Command = Callable[..., None]
@@ -37,15 +37,21 @@ def with_flags(**groups: list[inspect.Parameter]) -> Callable[[Command], Command
 
 
 def measure_flags() -> list[inspect.Parameter]:
-    helps = {"measure": "How states are paired, and their costs aggregated."}
-    for name, declared in all_settings().items():
-        helps[name] = declared.doc
-        if type(declared) is param.Selector:
-            helps[name] += f" One of: {', '.join(declared.objects)}."
-    for name, kinds in CHOICES.items():
-        helps[name] += f" One of: {', '.join(kinds)}."
-    helps["window"] += " Or none, or a band's radius."
-    return [_flag(name, str, text, "Measure") for name, text in helps.items()]
+    flags = [_flag("measure", str, f"One of: {', '.join(MEASURES)}.", "Measure")]
+    for name, owners in all_settings().items():
+        first = next(iter(owners.values()))
+        selectors = [each for each in owners.values() if type(each) is param.Selector]
+        choices = dict.fromkeys(
+            CHOICES.get(name) or (o for each in selectors for o in each.objects)
+        )
+        text = first.doc + (f" One of: {', '.join(choices)}." if choices else "")
+        if name == "window":
+            text += " Or none, or a band's radius."
+        if owners.keys() != MEASURES.keys():
+            text += f" For: {', '.join(owners)}."
+        panel = "Measure" if owners.keys() & MEASURES.keys() else "Windows and local metrics"
+        flags.append(_flag(name, bool if isinstance(first, param.Boolean) else str, text, panel))
+    return flags
 
 
 def reading_flags() -> list[inspect.Parameter]:

@@ -4,7 +4,7 @@ import sys
 from typing import Any
 
 from warplens.measures import Measure, TrajectoryComparison
-from warplens.measures.settings import to_settings
+from warplens.measures.settings import to_flags
 
 _RECORD_FIELDS = (
     "value",
@@ -22,26 +22,31 @@ def as_record(result: TrajectoryComparison) -> dict[str, Any]:
 
 def describe(measure: Measure) -> str:
     """The number's name, the flags that give it, and what it was fitted on."""
-    flags = (f"--{name.replace('_', '-')}={value}" for name, value in to_settings(measure).items())
     fitted = measure.local_metric.describe().get("fitted_on")
     fit = f", fitted on all {fitted['trajectories']:,} trajectories loaded" if fitted else ""
-    return f"{measure.label}: {' '.join(flags)}{fit}"
+    return f"{measure.label}: {' '.join(to_flags(measure))}{fit}"
 
 
 def print_comparison(result: TrajectoryComparison, measure: Measure) -> None:
-    assert result.local_costs is not None and result.bottleneck_pair is not None
-    facts, (i, j) = result.diagnostics, result.bottleneck_pair
+    assert result.local_costs is not None and result.skipped is not None
+    facts = result.diagnostics
     rows = {
         "A": f"{facts['ids'][0]} ({facts['lengths'][0]:,} steps)",
         "B": f"{facts['ids'][1]} ({facts['lengths'][1]:,} steps)",
         measure.label: repr(result.value),
-        "Worst pair": f"{result.local_costs[result.bottleneck_index]:.4g}, steps {i} and {j}",
-        "Shape": f"{result.shape_distortion:.4g}",
-        "Timing": f"{result.timing_distortion:.4g}",
     }
+    if result.bottleneck_pair is not None:
+        worst, (i, j) = result.local_costs[result.bottleneck_index], result.bottleneck_pair
+        rows["Worst pair"] = f"{worst:.4g}, steps {i} and {j}"
+        rows["Shape"] = f"{result.shape_distortion:.4g}"
+        rows["Timing"] = f"{result.timing_distortion:.4g}"
+    if any(map(len, result.skipped)):
+        rows["Left unpaired"] = "{:,} of A, {:,} of B".format(*map(len, result.skipped))
+    if facts["approximation"] != "none":
+        rows["Approximation"] = ", ".join(f"{k}: {v}" for k, v in facts["approximation"].items())
     note(describe(measure))
     for name, text in rows.items():
-        print(f"{name:<20}{_harmless(text)}")
+        print(f"{name:<19} {_harmless(text)}")
 
 
 def note(text: str) -> None:

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Iterator
+from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
@@ -11,26 +12,14 @@ from threadpoolctl import threadpool_info
 from benchmarks.timing import Row, at_most
 from warplens.kernels.lanes import LANES
 
-SECTIONS = ("peers", "geometric", "budgets", "app")
+SECTIONS = ("peers", "elastic", "geometric", "budgets", "app")
 
 
 def rows(section: str, data: Path | None) -> Iterator[Row]:
-    if section == "peers":
-        from benchmarks import peers
-
-        yield from peers.run(data)
-    elif section == "geometric":
-        from benchmarks import geometric
-
-        yield from geometric.run(data)
-    elif section == "budgets":
-        from benchmarks import budgets
-
-        yield from budgets.run()
-    else:
-        from benchmarks import app
-
-        yield from (at_most(*figures) for figures in app.run())
+    module = import_module(f"benchmarks.{section}")
+    if section == "app":
+        return (at_most(*figures) for figures in module.run())
+    return iter(module.run() if section == "budgets" else module.run(data))
 
 
 def main() -> int:

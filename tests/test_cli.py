@@ -11,6 +11,7 @@ from numpy.testing import assert_array_equal
 
 import warplens as wl
 from warplens.app.cli import main
+from warplens.measures import MEASURES
 
 
 @pytest.fixture
@@ -51,6 +52,13 @@ def test_compare_uses_the_recipe_fitted_on_both_files(run):
             {"local_metric": "mahalanobis"},
         ),
         ("--measure pointwise --resample phase", "pointwise", {"resample": "phase"}),
+        ("--measure erp --gap 1,2,3 --z-normalize", "erp", {"gap": [1, 2, 3], "z_normalize": True}),
+        ("--measure lcss --delta 2", "lcss", {"delta": 2}),
+        (
+            "--measure dtw --max-slope 2 --boundary open_end",
+            "dtw",
+            {"max_slope": 2, "boundary": "open_end"},
+        ),
         ("--window none --normalize none", "dtw", {"local_metric": "standardized"}),
         (
             "--radius 0 --local-metric cosine --normalize none",
@@ -64,6 +72,14 @@ def test_json_matches_the_api(run, flags, name, parameters):
     expected = wl.measure(name, **parameters).fit(runs).compare(runs[1], runs[3])
     printed = json.loads(run(f"compare many.npy --a 1 --b 3 --json {flags}")[1])
     assert (printed["value"], printed["diagnostics"]) == (expected.value, expected.diagnostics)
+
+
+@pytest.mark.parametrize("name", MEASURES)
+def test_every_measure_prints_flags_that_give_its_number_again(run, name):
+    line = "compare many.npy --a 0 --b 1"
+    code, out, err = run(f"{line} --measure {name} --local-metric standardized")
+    flags = " ".join(word.rstrip(",") for word in err.split() if word.startswith("--"))
+    assert (code, run(f"{line} {flags}")[1]) == (0, out)
 
 
 def test_matrix_prints_and_writes_the_same_numbers(run):

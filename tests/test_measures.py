@@ -32,7 +32,8 @@ def test_contract(rng, name, metric):
         )
         for n in (1, 4, 9, 9, 14)
     ]
-    measure = wl.measure(name, local_metric=metric).fit(runs)
+    given = {"erp": {"gap": 0.5}, "lcss": {"epsilon": 1e7}}.get(name, {})
+    measure = wl.measure(name, local_metric=metric, **given).fit(runs)
     matrix = measure.pairwise(runs)
     assert_allclose(matrix, [[measure.distance(a, b) for b in runs] for a in runs], 1e-9, 1e-12)
 
@@ -236,7 +237,7 @@ def test_the_recommended_window_suits_the_clocks(times_b, window):
         ({"measure": "dwt"}, "no measure 'dwt'. Choose from: dtw"),
         ({"measure": "frechet", "local_metric": "cosine"}, "needs Euclidean geometry"),
         ({"measure": "frechet", "window": "3"}, "window has no meaning"),
-        ({"measure": "dtw", "window": "band", "max_delta": "3"}, "belongs to: window timestamp"),
+        ({"measure": "dtw", "window": "band", "max_delta": "3"}, "belongs to: timestamp"),
         ({"measure": "dtw", "window": "-3"}, "at least 0"),
         ({"measure": "dtw", "window": "2.5"}, "no window '2.5'"),
         ({"measure": "dtw", "radius": "wide"}, "whole number"),

@@ -184,7 +184,9 @@ def test_traits_are_true(rng, name):
         np.allclose(costs, cdist(points, points)) and name != "vectorised"
     )
     with nullcontext() if metric.has_states else pytest.raises(wl.InputError):
-        gap = metric.embed(wl.Trajectory(np.ones((1, 3))), runs[0].states[0])
+        gap = metric.embed(
+            replace(runs[0], states=np.ones_like(runs[0].states), metadata={}), runs[0].states[0]
+        )[:1]
         assert np.isfinite(metric.between(gap, points[:1])).all()
     if metric.is_metric:
         assert (costs[:, None] <= (costs[..., None] + costs) * (1 + 1e-9)).all()

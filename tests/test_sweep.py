@@ -62,6 +62,7 @@ def costs_from(request, monkeypatch):
     monkeypatch.setattr(elastic, "_ONE_CALL_WORK", 0)
     monkeypatch.setattr(elastic, "_LONGEST_INTERLEAVED", 20)
     monkeypatch.setattr(table, "_BLOCK_WORK", 1)
+    monkeypatch.setattr(table, "_CACHED_CELLS", 1)
     monkeypatch.setattr(table, "_TILE_ROWS", 32)
     monkeypatch.setattr(batches, "_TASK_WORK", 50_000)
     monkeypatch.setattr(batches, "_TILE_CELLS", 3_000)

@@ -17,8 +17,8 @@ _UNROLLED_DIMENSIONS = 3  # Up to here, a loop would cost more than its arithmet
 class Costs(Protocol):
     def along(self, row: int, step: int, slots: Slots) -> Lanes: ...
 
-    def for_rows(self, points: Floats, start: int, stop: int, pairs: int) -> "Costs":
-        """The costs of the trajectory `points[start:stop]` against the same columns."""
+    def select(self, points: Floats, start: int, stop: int, pairs: int) -> int:
+        """Get ready for the trajectory `points[start:stop]`; return the row at which it starts."""
 
 
 @compiled_methods
@@ -44,9 +44,9 @@ class FusedCosts(NamedTuple):
                 total = add_gap(self.norm, total, gap)
         return math.sqrt(total) if self.norm == EUCLIDEAN else total
 
-    def for_rows(self, points: Floats, start: int, stop: int, pairs: int) -> "FusedCosts":
+    def select(self, points: Floats, start: int, stop: int, pairs: int) -> int:
         self.states.set_a(points, start, stop, pairs)
-        return self
+        return 0
 
 
 @compiled_methods
@@ -64,5 +64,5 @@ class TileCosts(NamedTuple):
         costs = load_rows(self.tile, at, (self.width - 1) * pairs, slots)
         return math.sqrt(costs) if self.take_root else costs
 
-    def for_rows(self, points: Floats, start: int, stop: int, pairs: int) -> "TileCosts":
-        return TileCosts(self.tile, self.origin + start * self.width, self.width, self.take_root)
+    def select(self, points: Floats, start: int, stop: int, pairs: int) -> int:
+        return start

@@ -6,21 +6,30 @@ from warplens.arrays import Floats, Ints
 from warplens.kernels.jit import kernel
 from warplens.kernels.norms import CHEBYSHEV, CITYBLOCK, SQUARED, between
 
-_NEGLIGIBLE = -45.0  # The log of a weight that no sum would notice.
+_NEGLIGIBLE = 45.0  # No sum would notice a weight of exp(−45).
 
 
 @kernel
 def add_gradient(
-    norm: int, x: Floats, y: Floats, opens: Ints, closes: Ints, log_weights: Floats, out: Floats
+    norm: int,
+    x: Floats,
+    y: Floats,
+    opens: Ints,
+    closes: Ints,
+    excess: Floats,
+    gamma: float,
+    rounding: float,
+    out: Floats,
 ) -> None:
-    """out[i] += Σⱼ weight(i,j) · ∂‖x[i] − y[j]‖ / ∂x[i]; zero at a norm's kinks."""
+    """out[i] += Σⱼ exp(−excess(i,j) / gamma) · ∂‖x[i] − y[j]‖ / ∂x[i]; zero at a norm's kinks."""
+    cutoff = max(_NEGLIGIBLE * gamma, rounding)
     at = -1
     for i in range(len(x)):
         for j in range(opens[i], closes[i]):
             at += 1
-            if log_weights[at] < _NEGLIGIBLE:
+            if excess[at] > cutoff:
                 continue
-            weight = math.exp(log_weights[at])
+            weight = 1.0 if excess[at] <= rounding else math.exp(-excess[at] / gamma)
             cost = 0.5 if norm == SQUARED else between(norm, x, i, y, j)
             if cost == 0:
                 continue

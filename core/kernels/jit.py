@@ -18,6 +18,7 @@ Record = TypeVar("Record")
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _HELPER = {**_OPTIONS, "no_cpython_wrapper": True}
 _INLINE = {**_HELPER, "forceinline": True}
+_BORROWING = {"_nrt": False}  # Counting references in an inner loop can cost ten times its work.
 
 # Numba compiles a callee once more for each literal argument, unless it is wrapped in this.
 variable = cast(Callable[[int], int], np.intp)
@@ -29,9 +30,18 @@ _SOURCE_DIGEST = zlib.crc32(
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls: serial, free of the GIL, and cached on disk."""
+    return _cached(function, _OPTIONS)
+
+
+def borrowing_kernel(function: Function) -> Function:
+    """A kernel that neither allocates nor returns arrays, and so need not count references."""
+    return _cached(function, {**_OPTIONS, **_BORROWING})
+
+
+def _cached(function: Function, options: dict[str, Any]) -> Function:
     # Numba's cache misses edits to a callee in another file, so its name carries them all.
     function.__qualname__ += f"_{_SOURCE_DIGEST:08x}"
-    return cast(Function, numba.njit(cache=True, nogil=True, **_OPTIONS)(function))
+    return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
 
 
 def helper(function: Function) -> Function:
@@ -46,7 +56,7 @@ def inline(function: Function) -> Function:
 
 def summing(function: Function) -> Function:
     """A helper whose sum over the dimensions may be reordered, so that it vectorises."""
-    options = {**_HELPER, "fastmath": {"reassoc"}, "_nrt": False}
+    options: dict[str, Any] = {**_HELPER, "fastmath": {"reassoc"}, **_BORROWING}
     return cast(Function, numba.njit(**options)(function))
 
 
@@ -54,7 +64,7 @@ def compiled_methods(record: type[Record]) -> type[Record]:
     """Let kernels call the methods of a NamedTuple, inlined.
 
     The call resolves on the tuple's type, so it hits the disk cache, which closures and function
-    arguments do not. The tuple needs at least one field.
+    arguments do not. The tuple needs at least one field, and no method may return an array.
     """
     for name, member in vars(record).items():
         if isfunction(member) and not name.startswith("_") and name not in _exposed_methods:
@@ -71,5 +81,5 @@ def _expose_method(name: str, example: Callable[..., Any]) -> None:
         return getattr(self.instance_class, name, None)
 
     vars(resolve)["__signature__"] = signature(example)
-    options: dict[str, Any] = {"strict": False, "jit_options": _INLINE}
+    options: dict[str, Any] = {"strict": False, "jit_options": {**_INLINE, **_BORROWING}}
     overload_method(types.BaseNamedTuple, name, **options)(resolve)

@@ -12,7 +12,7 @@ import numpy as np
 
 from warplens.arrays import Floats, Ints
 from warplens.kernels.costs import Costs
-from warplens.kernels.jit import kernel
+from warplens.kernels.jit import borrowing_kernel, kernel
 from warplens.kernels.lanes import LANES, greatest, least, where
 from warplens.kernels.packing import Packed
 from warplens.kernels.rules import Rule
@@ -38,11 +38,13 @@ class Grid(NamedTuple):
     Attributes:
         skips: Paths may leave the window by skipping states, so the strips reach one column
             further left, into column −1, and as far right as the next row.
+        cost_row: The row of the costs at which the table starts.
     """
 
     ranges: Floats
     sides: Packed
     skips: bool
+    cost_row: int
 
 
 class Trace(NamedTuple):
@@ -76,7 +78,7 @@ def new_edge(rule: Rule, sides: Packed, columns: int, pairs: int) -> Floats:
     return edge
 
 
-@kernel
+@borrowing_kernel
 def sweep(
     rule: Rule,
     costs: Costs,
@@ -88,7 +90,7 @@ def sweep(
     trace: Trace,
 ) -> None:
     """Turn `edge` from the row before `first_row` into the row before `stop_row`."""
-    ranges, sides, skips = grid
+    ranges, sides, skips, cost_row = grid
     choices, values, discount = trace
     pairs = len(slots)
     height = LANES // pairs
@@ -105,7 +107,7 @@ def sweep(
         left = rule.blocked()
         diagonal = shift_down(left, edge, (MARGIN + start - 1) * pairs, slots)
         for step in range(start, stop):
-            cost = costs.along(row, step, slots)
+            cost = costs.along(cost_row + row, step, slots)
             if step < all_open or step >= first_closed:
                 now = splat(step)
                 cost = where((opens <= now) & (now < closes), cost, inf)

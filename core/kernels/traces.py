@@ -40,7 +40,7 @@ def _decode(word: int, lane: int) -> int:
 
 
 @kernel
-def unskew(
+def add_unskewed(
     values: Floats,
     origins: Ints,
     opens: Ints,
@@ -48,12 +48,14 @@ def unskew(
     first_row: int,
     stop_row: int,
     out: Floats,
-) -> None:
-    """Copy the admissible cells of these rows to `out`, row after row."""
-    at = 0
+    at: int,
+    direction: int,
+) -> int:
+    """Add these rows' admissible cells to `out`, from `at` in that direction; return where next."""
     for i in range(first_row, stop_row):
         lane = i % LANES
         source = (origins[i // LANES] + lane + opens[i]) * LANES + lane
         for j in range(closes[i] - opens[i]):
-            out[np.uintp(at + j)] = values[np.uintp(source + j * LANES)]
-        at += closes[i] - opens[i]
+            out[np.uintp(at)] += values[np.uintp(source + j * LANES)]
+            at += direction
+    return at

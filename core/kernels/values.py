@@ -38,9 +38,10 @@ def pair_corner(
 ) -> tuple[float, float]:
     """The first two channels of the table's last cell."""
     n, m = len(x), len(y)
-    grid = Grid(pair_ranges(window, n, m, t, s), pack_pair(x_sides, y_sides, n, m), window.skips)
+    ranges, sides = pair_ranges(window, n, m, t, s), pack_pair(x_sides, y_sides, n, m)
+    grid = Grid(ranges, sides, window.skips, variable(0))
     costs = FusedCosts(pack_pair(x, y, n, m), norm)
-    edge = new_edge(rule, grid.sides, m, variable(1))
+    edge = new_edge(rule, sides, m, variable(1))
     sweep(rule, costs, grid, variable(0), n, edge, SOLO, Trace(np.empty(0, np.int64), t[:0], 0.0))
     return edge[0, MARGIN + m - 1], edge[min(1, len(edge) - 1), MARGIN + m - 1]
 
@@ -56,7 +57,6 @@ def group_ends(
     pairs, count = variable(len(INTERLEAVED)), len(ys.offsets) - 1
     rows = xs.offsets[-1] - xs.offsets[-2]
     ranges, sides = new_ranges(rows, pairs), pack_group(rows, ys.sides, ys.offsets, pairs)
-    grid = Grid(ranges, sides, window.skips)
     first_edge = new_edge(rule, sides, ys.offsets[-1] - ys.offsets[-2], pairs)
     no_trace = Trace(xs.offsets[:0], xs.times[:0], 0.0)
     n = 0
@@ -68,8 +68,9 @@ def group_ends(
                 first, after = ys.offsets[min(pair, count - 1)], ys.offsets[min(pair + 1, count)]
                 fill_ranges(window, n, after - first, t, ys.times[first:after], ranges, pair, pairs)
         sides.set_a(xs.sides, start, stop, pairs)
-        own, edge = costs.for_rows(xs.points, start, stop, pairs), first_edge.copy()
-        sweep(rule, own, grid, variable(0), n, edge, INTERLEAVED, no_trace)
+        grid = Grid(ranges, sides, window.skips, costs.select(xs.points, start, stop, pairs))
+        edge = first_edge.copy()
+        sweep(rule, costs, grid, variable(0), n, edge, INTERLEAVED, no_trace)
 
         for j in range(count):
             # Left of the last row's range, the edge still holds earlier rows.

@@ -267,6 +267,9 @@ class Measure(Declared):
 
     def _diagnostics(self, a: Trajectory, b: Trajectory, notes: dict[str, Any]) -> dict[str, Any]:
         declared = self.describe()
+        approximations = dict(notes.get("approximation", {}))
+        if self.local_metric.approximation != "none":
+            approximations["local_metric"] = self.local_metric.approximation
         return {
             "measure": self.quantity,
             "title": self.label,
@@ -286,7 +289,6 @@ class Measure(Declared):
             "mask": {"policy": "skipped", "masked_steps": [len(t) - len(t.steps) for t in (a, b)]},
             "compatibility": compatibility(a, b),
             "z_normalize": self.z_normalize,
-            "approximation": self.local_metric.approximation,
             "parameters": {
                 k: v for k, v in declared.items() if k not in ("name", "local_metric", "window")
             },
@@ -295,6 +297,7 @@ class Measure(Declared):
             "precision": "float64",
             "device": "cpu",
             **notes,
+            "approximation": approximations or "none",
         }
 
 

@@ -143,8 +143,7 @@ class ElasticMeasure(Measure):
 
     def _accumulated(self, x: Curve, y: Curve, rows: Ints, columns: Ints) -> Floats:
         problem, rule = self._value_plan
-        table = self._table(problem, x, y)
-        return table.sample(table.values(rule), rows, columns, np.inf)
+        return self._table(problem, x, y).sample(rule, rows, columns)
 
     def _cheapest_path(self, table: Table, ceiling: float = np.inf) -> tuple[Path, dict[str, Any]]:
         """The path of least total that uses no pair above the ceiling, with its diagnostics."""

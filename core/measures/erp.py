@@ -48,7 +48,13 @@ class ERPMeasure(BorderedEditMeasure):
         if curve.trajectory is None or isinstance(self.local_metric, PlainMetric):
             return point
         at_rest = _at_rest(point, curve.trajectory)
-        return np.asarray(self.local_metric.embed(at_rest, curve.origin)[:1])
+        try:
+            return np.asarray(self.local_metric.embed(at_rest, curve.origin)[:1])
+        except InputError as error:
+            raise InputError(
+                f"The {self.local_metric.key} metric cannot measure ERP's gap point. Set another "
+                f"gap, or choose another metric. ({error})"
+            ) from None
 
 
 def _at_rest(point: Floats, like: Trajectory) -> Trajectory:

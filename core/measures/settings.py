@@ -69,10 +69,14 @@ def settings_of(kind: type[Declared]) -> dict[str, Any]:
     return {name: found for name, found in declared if not isinstance(found, param.Array | Code)}
 
 
-def all_settings() -> dict[str, Any]:
-    """The `param.Parameter` of every setting of any class."""
-    kinds = (kind for choice in CHOICES.values() for kind in choice.values())
-    return {name: found for kind in kinds for name, found in settings_of(kind).items()}
+def all_settings() -> dict[str, dict[str, Any]]:
+    """For each setting of any class, the `param.Parameter` of each key that has it."""
+    owners: dict[str, dict[str, Any]] = {}
+    for kinds in CHOICES.values():
+        for key, kind in kinds.items():
+            for name, parameter in settings_of(kind).items():
+                owners.setdefault(name, {})[key] = parameter
+    return owners
 
 
 def to_settings(declared: Declared | None, choice: str = "measure") -> dict[str, Any]:
@@ -109,6 +113,32 @@ def expand_shorthand(settings: Mapping[str, Any]) -> dict[str, Any]:
     return expanded
 
 
+def to_flags(declared: Declared | None, choice: str = "measure") -> list[str]:
+    """The command-line flags that build this object, unfitted. Defaults are left out."""
+    if declared is None:
+        return []
+    flags, settings = [_flag(choice, declared.key)], to_settings(declared, choice)
+    for name in _stated(declared) if declared.key in CHOICES[choice] else ():
+        value = getattr(declared, name)
+        flags += to_flags(value, name) if name in CHOICES else [_flag(name, settings[name])]
+    return flags
+
+
+def _flag(name: str, value: Any) -> str:
+    return f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+
+
+def _stated(declared: Declared) -> list[str]:
+    """The settings worth spelling out: choices, a window's own, and what is not the default."""
+    return [
+        name
+        for name, parameter in settings_of(type(declared)).items()
+        if isinstance(declared, Window)
+        or isinstance(value := getattr(declared, name), Declared)
+        or value != parameter.default
+    ]
+
+
 def to_python(declared: Declared) -> str:
     """Code that builds this object, unfitted, after `import warplens as wl`.
 
@@ -119,11 +149,10 @@ def to_python(declared: Declared) -> str:
         for name, parameter in declared.parameters().items()
         if isinstance(parameter, Code) and (value := getattr(declared, name)) is not None
     ]
-    for name, parameter in settings_of(type(declared)).items():
+    for name in _stated(declared):
         value = getattr(declared, name)
         if not isinstance(value, Declared):
-            if value != parameter.default or isinstance(declared, Window):
-                arguments.append(f"{name}={value!r}")
+            arguments.append(f"{name}={value!r}")
         else:
             is_named = not settings_of(type(value)) and value.key not in CODE_METRICS
             code = repr(value.key) if is_named else to_python(value)
@@ -170,12 +199,7 @@ def _parse(name: str, parameter: Any, value: Any) -> Any:
 
 
 def _no_effect(name: str, built: Measure) -> str:
-    owners = [
-        f"{choice} {key}"
-        for choice, kinds in CHOICES.items()
-        for key, kind in kinds.items()
-        if name in settings_of(kind)
-    ]
+    owners = all_settings().get(name)
     if not owners:
         return f"There is no setting {name!r}."
     return f"{name} has no meaning for this {built.label}. It belongs to: {', '.join(owners)}."

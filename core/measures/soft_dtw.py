@@ -2,7 +2,7 @@
 
 import math
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import param
@@ -25,6 +25,18 @@ MOST_EXPECTED_CELLS = 2**28
 _MIRRORED = {"open_begin": "open_end", "open_end": "open_begin"}
 
 
+class _Excess(NamedTuple):
+    """How far the soft total of the paths through each admissible cell lies above that of all.
+
+    Up to `rounding` it counts as 0. Otherwise a tiny gamma would let noise decide the weights.
+    """
+
+    table: Table
+    total: float
+    cells: Floats
+    rounding: float
+
+
 class SoftDTWMeasure(warping.WarpingMeasure):
     """A differentiable DTW that weighs all alignments. It can be negative, even against itself.
 
@@ -36,7 +48,9 @@ class SoftDTWMeasure(warping.WarpingMeasure):
     aggregation = "soft minimum of sums"
     is_zero_on_itself = False
 
-    local_metric = param.ClassSelector(default=SquaredEuclideanMetric(), class_=LatentMetric)
+    local_metric = param.ClassSelector(
+        default=SquaredEuclideanMetric(), class_=LatentMetric, instantiate=False
+    )
     gamma = warping.price(1.0, "The temperature, in units of cost. 0 is hard DTW.")
     step_penalty = warping.step_penalty()
     unmatched_cost = warping.unmatched_cost()
@@ -51,8 +65,13 @@ class SoftDTWMeasure(warping.WarpingMeasure):
         """The probability that each pair is on the path, which is ∂value / ∂cost. NaN if masked."""
 
         def pick(x: Curve, y: Curve, i: Ints, j: Ints) -> Floats:
-            table, log_weights = self._log_weights(x, y)
-            return np.exp(table.sample([(range(len(x.points)), log_weights)], i, j, -np.inf))
+            table, _, excess, rounding = self._excess(x, y)
+            i = i[:, np.newaxis]
+            picked = np.where(
+                table.admits(i, j), excess.take(table.position(i, j), mode="clip"), np.inf
+            )
+            with np.errstate(all="ignore"):
+                return np.where(picked <= rounding, 1.0, np.exp(-picked / self.gamma))
 
         return self._at_steps(pick, a, b, rows, columns)
 
@@ -98,13 +117,14 @@ class SoftDTWMeasure(warping.WarpingMeasure):
     def _embedded_gradient(self, x: Curve, y: Curve) -> tuple[float, Floats]:
         norm = self.local_metric.norm
         assert norm is not None
-        table, log_weights = self._log_weights(x, y)
-        gradient = np.zeros_like(x.points)
-        add_gradient(norm, x.points, y.points, table.opens, table.closes, log_weights, gradient)
-        return self._distance(x, y), gradient
+        table, total, excess, rounding = self._excess(x, y)
+        gradient, limits = np.zeros_like(x.points), (table.opens, table.closes)
+        add_gradient(
+            norm, x.points, y.points, *limits, excess, float(self.gamma), rounding, gradient
+        )
+        return float(self._finish(total, None, self._constant(x), self._constant(y))), gradient
 
-    def _log_weights(self, x: Curve, y: Curve) -> tuple[Table, Floats]:
-        """For each admissible cell, the log of the weight of the paths through it."""
+    def _excess(self, x: Curve, y: Curve) -> _Excess:
         table = Table(self._problem, x, y)
         if table.cells > MOST_EXPECTED_CELLS:
             raise InputError(
@@ -112,31 +132,20 @@ class SoftDTWMeasure(warping.WarpingMeasure):
                 f"GiB, beyond the limit of {MOST_EXPECTED_CELLS // 2**27}. Use a window."
             )
         if self._is_hard:
-            i, j = self._cheapest_path(table)[0].cells[1:].T
-            log_weights = np.full(table.cells, -np.inf)
-            log_weights[np.cumsum(table.closes - table.opens)[i] - table.closes[i] + j] = 0.0
-            return table, log_weights
+            path, excess = self._cheapest_path(table)[0], np.full(table.cells, np.inf)
+            excess[table.position(*path.cells[1:].T)] = 0.0
+            return _Excess(table, self._close(path.last_row)[0], excess, 0.0)
 
         # A sweep from each end, both stopping halfway through a cell, totals the paths through it.
-        through, at = np.empty(table.cells), 0
-        for _, cells in table.values(self._rule(self._algebra), discount=0.5):
-            through[at : (at := at + len(cells))] = cells
-        mirror, m = self._mirror, len(y.points)
+        mirror, m, excess = self._mirror, len(y.points), np.zeros(table.cells)
         x_back, y_back = (mirror._with_prices(Curve(each.points[::-1].copy())) for each in (x, y))
         limits = m - table.closes[::-1], m - table.opens[::-1]
         backward = Table(mirror._problem._replace(window=WindowRule()), x_back, y_back, limits)
-        for _, cells in backward.values(mirror._rule(self._algebra), discount=0.5):
-            through[at - len(cells) : at] += cells[::-1]
-            at -= len(cells)
-
-        total = self._total(x, y)[0]
-        # At a tiny gamma, rounding would otherwise take weight from the one path that has any.
-        rounding = 2e-15 * abs(total) * math.sqrt(len(x.points) + m)
-        through -= total
-        through[through < rounding] = 0.0
-        with np.errstate(over="ignore"):
-            through *= -1 / self.gamma
-        return table, through
+        backward.add_values(mirror._rule(self._algebra), 0.5, excess, backwards=True)
+        last_row = table.add_values(self._rule(self._algebra), 0.5, excess, backwards=False)
+        total = float(self._close(last_row)[0])
+        excess -= total
+        return _Excess(table, total, excess, 2e-15 * abs(total) * math.sqrt(len(x.points) + m))
 
     @cached_property
     def _mirror(self) -> "SoftDTWMeasure":

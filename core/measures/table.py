@@ -1,20 +1,20 @@
 """The table of one pair, swept a block of rows at a time and never held whole."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from warplens.arrays import Floats, Ints
+from warplens.arrays import Bools, Floats, Ints
 from warplens.kernels.costs import TILE_MARGIN, Costs, FusedCosts, TileCosts
 from warplens.kernels.lanes import LANES
 from warplens.kernels.packing import pack_pair
 from warplens.kernels.rules import Rule, SlopeLimitedWarp
 from warplens.kernels.sweep import MARGIN, Grid, Trace, new_edge, sweep
-from warplens.kernels.traces import TIED, backtrack, unskew
+from warplens.kernels.traces import TIED, add_unskewed, backtrack
 from warplens.kernels.wavefront import SOLO
 from warplens.kernels.windows import pair_ranges
 from warplens.measures.base import check_cells
@@ -25,6 +25,7 @@ from warplens.runtime import check_cancelled
 
 PATH_BUDGET = 128 * 2**20  # Bytes of recorded choices; longer paths are recomputed in parts.
 _BLOCK_WORK = 2**22
+_CACHED_CELLS = 2**16
 _TILE_ROWS = 128
 _WIDEST_TALL_TILE = 2**15
 
@@ -49,7 +50,7 @@ class Table:
         if limits is not None:
             ranges[:, :n] = limits
             ranges[:, n:] = ranges[:, n - 1 : n]
-        self._grid = Grid(ranges, pack_pair(x.sides, y.sides, n, m), skips)
+        self._grid = Grid(ranges, pack_pair(x.sides, y.sides, n, m), skips, 0)
         self.opens, self.closes = ranges[:, :n].astype(np.int64)
         self.cells = int((self.closes - self.opens).sum())
         check_cells(self.cells)
@@ -71,7 +72,8 @@ class Table:
         )
         if not self._tiled:
             height = LANES * max(1, _BLOCK_WORK // (widest * LANES * max(dim, 4)))
-        self._blocks = [range(top, min(top + height, n)) for top in range(0, n, height)]
+        self._cached_height = LANES * max(1, _CACHED_CELLS // (widest * LANES))
+        self._blocks = self._in_blocks(height)
 
     def notes(self) -> dict[str, Any]:
         return {
@@ -87,34 +89,35 @@ class Table:
             self._sweep(rule, rows, edge)
         return self._last_row(edge)
 
-    def values(self, rule: Rule, discount: float = 0.0) -> Iterator[tuple[range, Floats]]:
-        """Blocks of rows with their admissible cells, each less that share of its own cost."""
+    def add_values(self, rule: Rule, discount: float, out: Floats, backwards: bool) -> Floats:
+        """Add each admissible cell, less that share of its cost, to `out`; give the last row."""
         edge = new_edge(rule, self._grid.sides, self._m, 1)
-        skewed = np.empty(max(map(self._visits, self._blocks)) * LANES)
-        for rows in self._blocks:
-            self._sweep(rule, rows, edge, _NO_TRACE._replace(values=skewed, discount=discount))
-            block = slice(rows.start, rows.stop)
-            cells = np.empty((self.closes[block] - self.opens[block]).sum())
-            origins = self._origins - self._visited_before[rows.start // LANES]
-            unskew(skewed, origins, self.opens, self.closes, rows.start, rows.stop, cells)
-            yield rows, cells
+        at, direction = (len(out) - 1, -1) if backwards else (0, 1)
+        for rows, values, origins in self._recorded(rule, edge, discount):
+            at = add_unskewed(
+                values, origins, self.opens, self.closes, rows.start, rows.stop, out, at, direction
+            )
+        return self._last_row(edge)
 
-    def sample(
-        self, blocks: Iterable[tuple[range, Floats]], rows: Ints, columns: Ints, outside: float
-    ) -> Floats:
-        """Pick these rows and columns from blocks like those of `values`."""
-        found = np.full((len(rows), len(columns)), outside)
-        before = np.concatenate([[0], np.cumsum(self.closes - self.opens)])
-        for block, cells in blocks:
+    def sample(self, rule: Rule, rows: Ints, columns: Ints) -> Floats:
+        """The table's values at these rows and columns."""
+        found = np.full((len(rows), len(columns)), np.inf)
+        edge, last = new_edge(rule, self._grid.sides, self._m, 1), rows.max()
+        for block, values, origins in self._recorded(rule, edge, 0.0):
             wanted = (block.start <= rows) & (rows < block.stop)
             i = rows[wanted, np.newaxis]
-            if len(cells):
-                at = before[i] - before[block.start] - self.opens[i] + columns
-                inside = (self.opens[i] <= columns) & (columns < self.closes[i])
-                found[wanted] = np.where(inside, cells.take(at, mode="clip"), outside)
-            if block.stop > rows.max():
+            at = (origins[i // LANES] + i % LANES + columns) * LANES + i % LANES
+            found[wanted] = np.where(self.admits(i, columns), values.take(at, mode="clip"), np.inf)
+            if block.stop > last:
                 break
         return found
+
+    def admits(self, rows: Ints, columns: Ints) -> Bools:
+        return (self.opens[rows] <= columns) & (columns < self.closes[rows])
+
+    def position(self, rows: Ints, columns: Ints) -> Ints:
+        """Where admissible cells come when all of them are listed row after row."""
+        return np.asarray(np.cumsum(self.closes - self.opens)[rows] - self.closes[rows] + columns)
 
     def path(self, rule: Rule, choose_end: Callable[[Floats], int]) -> Path | None:
         """The optimal path to the chosen column, or None if it meets an unbroken tie.
@@ -148,6 +151,20 @@ class Table:
             if at == TIED:
                 return None
         return Path(cells[at:], last_row, "checkpointed" if len(parts) > 1 else "two bits per cell")
+
+    def _recorded(
+        self, rule: Rule, edge: Floats, discount: float
+    ) -> Iterator[tuple[range, Floats, Ints]]:
+        """Sweep, and give each block's values as they were visited, with its strips' origins."""
+        # Short blocks stay in the cache until they are read.
+        blocks = self._blocks if self._tiled else self._in_blocks(self._cached_height)
+        values = np.empty(max(1, *map(self._visits, blocks)) * LANES)
+        for rows in blocks:
+            self._sweep(rule, rows, edge, _NO_TRACE._replace(values=values, discount=discount))
+            yield rows, values, self._origins - self._visited_before[rows.start // LANES]
+
+    def _in_blocks(self, height: int) -> list[range]:
+        return [range(top, min(top + height, self._n)) for top in range(0, self._n, height)]
 
     def _last_row(self, edge: Floats) -> Floats:
         row = edge[:2, MARGIN : MARGIN + self._m]

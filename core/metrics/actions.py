@@ -49,7 +49,6 @@ class ActionConditionedMetric(SumMetric):
     """
 
     key, title = "action_conditioned", "Action-conditioned"
-    has_states = False
 
     action_weight: Any = weight(1.0, "What a unit of difference in the actions costs.")
     action_alignment: Any = param.Selector(
@@ -63,11 +62,6 @@ class ActionConditionedMetric(SumMetric):
     reward_alignment: Any = param.Selector(
         objects=_ALIGNMENTS, doc="Whether rewards belong to transitions (edge) or to steps (state)."
     )
-
-    def __init__(self, **values: Any) -> None:
-        super().__init__(**values)
-        if self._used:
-            self.has_states = False  # A gap point, or a mean of states, has no action.
 
     def _recorded(self, field: str, trajectory: Trajectory) -> Any:
         return getattr(trajectory, field)

@@ -26,7 +26,6 @@ class GaussianBeliefMetric(LatentMetric):
 
     key, title = "belief", "Gaussian belief"
     is_euclidean = True
-    has_states = False  # A gap point has no std.
     fields = ("states", "std")
 
     divergence: Any = param.Selector(
