@@ -1,1 +1,15 @@
-"""Styles, scripts and pictures."""
+"""The app's styles, scripts and logo. They travel inside the page; no route serves this folder."""
+
+from base64 import b64encode
+from importlib.resources import files
+
+_MEDIA_TYPES = {"js": "text/javascript", "svg": "image/svg+xml"}
+
+
+def text(name: str) -> str:
+    return files(__name__).joinpath(name).read_text(encoding="utf-8")
+
+
+def data_url(name: str) -> str:
+    media_type = _MEDIA_TYPES[name.rpartition(".")[2]]
+    return f"data:{media_type};base64,{b64encode(text(name).encode()).decode()}"

@@ -1,0 +1,122 @@
+"""The page's own components. Each shows strings as text, never as markup.
+
+`Name` is drawn by assets/name.js and styled by assets/name.css.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+import param
+from panel.custom import Child, Children, JSComponent
+
+from warplens import assets
+from warplens.app.fields import Field, Message
+
+
+def _with_imports(script: str) -> dict[str, str]:
+    """An import map for a script and whatever it imports as "warplens/…"."""
+    modules = {f"warplens/{script}": assets.data_url(script)}
+    for imported in re.findall(r'from "warplens/(\w+\.js)"', assets.text(script)):
+        modules |= _with_imports(imported)
+    return modules
+
+
+class Component(JSComponent):
+    def __init_subclass__(cls) -> None:
+        name = cls.__name__.lower()
+        cls._esm = f'export {{render}} from "warplens/{name}.js";'
+        cls._importmap = {"imports": _with_imports(f"{name}.js")}
+        cls._stylesheets = [assets.text("base.css") + assets.text(f"{name}.css")]
+
+    def __init__(self, **params: Any) -> None:
+        super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **params})
+
+
+class Grid(Component):
+    """Children in one of the arrangements of grid.css."""
+
+    arrangement = param.String()
+    items = Children()
+
+
+class Form(Component):
+    """Controls. One component draws them all, where a widget for each would slow the first view."""
+
+    arrangement = param.Selector(objects=["stacked", "inline"])
+    fields = param.List()
+    # The browser sends with each message a number that comes back here, to say that `fields` has
+    # taken the message into account: a refused value reverts, and a late answer moves no slider.
+    answered = param.Integer()
+
+    def __init__(self, **params: Any) -> None:
+        super().__init__(**params)
+        self._fields: dict[str, Field] = {}
+        self._received = 0
+
+    def show(self, fields: Iterable[Field]) -> None:
+        self._fields = {field.name: field for field in fields}
+        specs = [field.spec() for field in self._fields.values()]
+        self.param.update(fields=specs, answered=self._received)
+
+    def _handle_msg(self, data: Message) -> None:
+        self._received = data["number"]
+        field = self._fields.get(data["name"])
+        if field is not None and (reply := field.receive(data)) is not None:
+            self._send_msg({"name": field.name, **reply})
+
+
+class Card(Component):
+    """A plot under a heading and a legend, with the shared cursor drawn over it.
+
+    A plot with `reports_view` sends its zoom and its size in pixels as messages.
+    """
+
+    heading = param.String()
+    caption = param.String()
+    legend = param.List(doc="Pairs of a swatch in card.css and its meaning.")
+    scale = param.Dict(doc="A colour bar: its `title`, `colors` and `ticks`.")
+    status = param.Selector(objects=["pending", "ready", "failed"])
+    cursor = param.Selector(objects=["none", "cross", "leash", "rule"])
+    reports_view = param.Boolean()
+    resets = param.Integer(doc="Raising it undoes the zoom.")
+
+    plot = Child()
+    controls = Child(doc="Beside the heading.")
+    slider = Child(doc="In the plot's upper margin.")
+
+
+class Verdict(Component):
+    """The answer in a sentence and a few figures, or the reason that there is none."""
+
+    sentence = param.String()
+    problem = param.String()
+    figures = param.List()
+    snippets = param.Dict({}, doc="Code to copy, by what it is.")
+    can_reset = param.Boolean(doc="Offer the recommended settings; a message asks for them.")
+
+
+class Facts(Component):
+    """Terms and what they stand for, then blocks of code."""
+
+    heading = param.String()
+    facts = param.List()
+    code = param.List()
+
+
+class Player(Component):
+    """Walks the cursor along an alignment, and reads out the pair that it is on."""
+
+    alignment = param.Dict({}, doc="Arrays `a`, `b`, `cost` and `lag`; the `start` row; units.")
+
+
+class Notices(Component):
+    """Messages over the page, which a message from the browser dismisses."""
+
+    notices = param.List()
+
+
+class Address(Component):
+    """Keeps the URL's query up to date without filling the browser's history."""
+
+    query = param.String()

@@ -1,0 +1,80 @@
+"""Work off the event loop, of which only the latest request counts."""
+
+import logging
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import Any, Generic, TypeVar
+
+from warplens.errors import Cancelled, InputError
+from warplens.runtime import cancellable, check_cancelled
+
+Result = TypeVar("Result")
+Schedule = Callable[[Callable[[], None]], object]
+
+_log = logging.getLogger(__name__)
+_NO_REQUEST = object()
+
+
+class Job(Generic[Result]):
+    """One step of a page's work. It keeps its last result, and cancels a superseded request.
+
+    Each request has a thread of its own, so no visitor queues behind another.
+
+    Args:
+        schedule: Runs a function on the event loop; called from other threads.
+        finished: Called on the event loop when the current request has a result or an error.
+        delay: Seconds to wait first. A job that waits is one that the page does not wait for.
+    """
+
+    def __init__(self, schedule: Schedule, finished: Callable[[], None], delay: float = 0) -> None:
+        self._schedule, self._finished, self.delay = schedule, finished, delay
+        self._turn, self._stop = threading.Lock(), threading.Event()
+        self._key: object = _NO_REQUEST
+        self._result: Result | None = None
+        self.error: str | None = None
+        self.is_running = False
+
+    def __call__(
+        self, work: Callable[..., Result], *arguments: Any, key: object = None
+    ) -> Result | None:
+        """The result of this work if it is there; if not, None, and the work is under way.
+
+        Requests count as the same if their keys are equal; by default, the arguments are the key.
+        """
+        key = arguments if key is None else key
+        if key != self._key:
+            self.cancel()
+            self._key, self._result, self.error = key, None, None
+            self._stop, self.is_running = threading.Event(), True
+            request = partial(work, *arguments), self._stop
+            threading.Thread(target=self._run, args=request, daemon=True).start()
+        return self._result
+
+    def cancel(self) -> None:
+        """Stop unfinished work. A finished result stays, in case it is asked for again."""
+        if self.is_running:
+            self._stop.set()
+            self._key, self.is_running = _NO_REQUEST, False
+
+    def _run(self, work: Callable[[], Result], stop: threading.Event) -> None:
+        result, error = None, None
+        stop.wait(self.delay)
+        try:
+            with self._turn, cancellable(stop):
+                check_cancelled()
+                result = work()
+        except Cancelled:
+            return
+        except InputError as refusal:
+            error = str(refusal)
+        except Exception as fault:
+            _log.exception("A computation failed")
+            error = f"warplens failed with {type(fault).__name__}. The server’s log says where."
+        if not stop.is_set():
+            self._schedule(partial(self._deliver, stop, result, error))
+
+    def _deliver(self, stop: threading.Event, result: Result | None, error: str | None) -> None:
+        if not stop.is_set():
+            self._result, self.error, self.is_running = result, error, False
+            self._finished()

@@ -1,0 +1,214 @@
+"""The Compare page: how, where and when do these two differ?"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import panel as pn
+
+from warplens.analysis.projection import coordinate_names
+from warplens.analysis.summary import cost_unit, summarize
+from warplens.app.components import Facts, Form, Grid, Player, Verdict
+from warplens.app.fields import Field, Number, Select, Switch
+from warplens.app.pages.compare_findings import Finder, Findings, Pixels
+from warplens.app.pages.compare_options import COSTS, Options, parse_leash, parse_zoom
+from warplens.app.pages.compare_words import contract, figures
+from warplens.app.plots.cost_matrix import CostMatrix
+from warplens.app.plots.figure import skipping_repeats
+from warplens.app.plots.free_space import FreeSpaceDiagram
+from warplens.app.plots.plane import Plane
+from warplens.app.plots.profiles import CostProfile, LagProfile
+from warplens.app.plots.routes import Routes
+from warplens.app.plots.shape_timing import ShapeTiming
+from warplens.app.plots.style import compact
+from warplens.app.selection import Selection
+from warplens.app.snippets import as_command, as_python
+from warplens.app.state import State
+from warplens.data import Trajectory
+from warplens.errors import InputError
+from warplens.measures import TrajectoryComparison
+
+_FIRST_PIXELS = (320, 320)  # Until the browser has said how large the plots are.
+_MOST_PIXELS = 1600
+_MOST_LISTED_AXES = 1024
+_LEASH_STEPS = 200
+
+
+class ComparePage:
+    def __init__(self, state: State) -> None:
+        self._state, self._finder, self._found = state, Finder(state), Findings()
+        self._options = Options.from_query(state.query, state.notices.append)
+        self._options_are_for: Selection | None = None
+        self._pixels: dict[str, Pixels] = {"costs": _FIRST_PIXELS, "free": _FIRST_PIXELS}
+
+        self._verdict, self._player, self._plane = Verdict(), Player(), Plane()
+        self._verdict.on_msg(lambda _: state.choose(settings={}))
+        self._costs_form, self._leash_form = Form(arrangement="inline"), Form(arrangement="inline")
+        self._matrix = CostMatrix(self._plane, self._costs_form)
+        self._diagram = FreeSpaceDiagram(self._plane, self._leash_form)
+        self._matrix.card.on_msg(partial(self._follow_view, "costs"))
+        self._diagram.card.on_msg(partial(self._follow_view, "free"))
+        centre = Grid(arrangement="centre", items=[self._matrix.card, self._diagram.card])
+
+        self._below = Grid(arrangement="details")
+        self._details: Details | None = None
+        self.layout = Grid(
+            arrangement="page", items=[self._verdict, centre, self._below, self._player]
+        )
+        self._show_alignment = skipping_repeats(self._draw_alignment)
+        self._show_frame = skipping_repeats(self._draw_frame)
+        pn.state.onload(self._add_details)
+
+    def to_query(self) -> Mapping[str, Any]:
+        return self._options.to_query()
+
+    def compute(self) -> None:
+        if selection := self._state.selection:
+            self._forget_options_of(self._options_are_for or selection, selection)
+            self._options_are_for = selection
+        self._found = self._finder.find(self._options, self._pixels["costs"], self._pixels["free"])
+
+    def draw(self) -> None:
+        found, selection = self._found, self._state.selection
+        failed = found.problem is not None
+        self._draw_verdict(selection)
+        self._show_alignment(found.result)
+        if selection and found.result:
+            self._show_frame(selection.a, selection.b)
+            self._costs_form.show(self._costs_fields(selection))
+            self._leash_form.show(self._leash_fields())
+        along = found.axes and next((x for x in found.axes if x.kind != "time"), found.axes[0])
+        self._matrix.show(found.result, found.costs, along, failed=failed)
+        self._diagram.show(found.result, found.space, found.free, failed=failed)
+        if self._details:
+            if selection:
+                self._details.axes_form.show(self._axes_fields(selection.a))
+            self._details.draw(found, selection)
+
+    def _add_details(self) -> None:
+        """Each plot costs the browser about 0.1 s, so those below the fold come second."""
+        self._details = Details(self._state)
+        self._state.refresh()
+        self._below.items = self._details.cards
+
+    def _look(self, **changes: Any) -> None:
+        self._options = replace(self._options, **changes)
+        self._state.refresh()
+
+    def _forget_options_of(self, old: Selection, new: Selection) -> None:
+        """A zoom belongs to one pair, an ε to one pair under one metric, and axes to one file."""
+        if (old.a, old.b) != (new.a, new.b):
+            self._options = replace(self._options, zoom=None, leash=None)
+        if old.flat_settings["local_metric"] != new.flat_settings["local_metric"]:
+            self._options = replace(self._options, leash=None)
+        if old.readings[0] != new.readings[0]:
+            self._options = replace(self._options, x=None, y=None)
+
+    def _follow_view(self, plot: str, event: Any) -> None:
+        width, height = (min(max(int(count), 1), _MOST_PIXELS) for count in event.data["pixels"])
+        self._pixels[plot] = width, height
+        self._look(zoom=parse_zoom(event.data["zoom"]) if event.data["zoom"] else None)
+
+    def _set_leash(self, text: str) -> None:
+        try:
+            leash = parse_leash(text)
+        except InputError as error:
+            self._state.notify(str(error))
+        else:
+            space = self._found.space
+            self._look(leash=None if space and leash == space.distance else leash)
+
+    def _draw_verdict(self, selection: Selection | None) -> None:
+        result, space = self._found.result, self._found.space
+        self._verdict.param.update(
+            sentence=summarize(result) if result else "",
+            figures=figures(result, space and space.frechet) if result else [],
+            problem=self._found.problem or "",
+            can_reset=bool(self._state.choices.settings),
+            snippets=_snippets(selection) if selection and selection.measure else {},
+        )
+
+    def _draw_frame(self, a: Trajectory, b: Trajectory) -> None:
+        self._plane.frame(*(each.viewport(a, b, (1, 1)) for each in (Options(), self._options)))
+
+    def _draw_alignment(self, result: TrajectoryComparison | None) -> None:
+        if result is None:
+            self._player.alignment = {}
+            return
+        assert not (result.positions is None or result.local_costs is None or result.lags is None)
+        columns = *result.positions.T.copy(), result.local_costs, result.lags
+        self._player.alignment = {
+            **dict(zip(["a", "b", "cost", "lag"], map(compact, columns), strict=True)),
+            "start": result.bottleneck_index,
+            "cost_unit": cost_unit(result),
+            "lag_unit": "s" if result.diagnostics["time_unit"] == "s" else "steps",
+        }
+
+    def _costs_fields(self, selection: Selection) -> Iterator[Field]:
+        if selection.measure and selection.measure.accumulates:
+            yield Switch(
+                name="costs",
+                help="Costs",
+                options=COSTS,
+                value=self._options.costs or "local",
+                change=lambda costs: self._look(costs=None if costs == "local" else costs),
+            )
+
+    def _leash_fields(self) -> Iterator[Field]:
+        if space := self._found.space:
+            high = 2 * space.distance or 1.0
+            yield Number(
+                name="leash",
+                label="ε",
+                help="The longest leash allowed",
+                value=space.distance if self._options.leash is None else self._options.leash,
+                change=self._set_leash,
+                low=0,
+                high=high,
+                step=high / _LEASH_STEPS,
+                mark=space.distance,
+                mark_label="= distance",
+            )
+
+    def _axes_fields(self, a: Trajectory) -> Iterator[Field]:
+        names = coordinate_names(a)
+        listed = dict(islice(names.items(), _MOST_LISTED_AXES))
+        for axis, key in zip("xy", self._options.axis_keys(a), strict=True):
+            yield Select(
+                name=axis,
+                label=axis,
+                options=listed | {key: names[key]},
+                value=key,
+                change=partial(self._set_axis, axis),
+            )
+
+    def _set_axis(self, axis: str, key: str) -> None:
+        self._look(**{axis: key})
+
+
+class Details:
+    """The views below the fold."""
+
+    def __init__(self, state: State) -> None:
+        self.axes_form, self._facts = Form(arrangement="inline"), Facts(heading="Behind the number")
+        self._routes, self._cost, self._lag = Routes(self.axes_form), CostProfile(), LagProfile()
+        self._context = ShapeTiming(lambda a, b: state.choose(a=a, b=b))
+        plots = self._routes, self._cost, self._lag, self._context
+        self.cards = [*(plot.card for plot in plots), self._facts]
+
+    def draw(self, found: Findings, selection: Selection | None) -> None:
+        result, failed = found.result, found.problem is not None
+        self._routes.show(result, found.space and found.space.frechet, found.axes, failed=failed)
+        self._cost.show(result, failed=failed)
+        self._lag.show(result, failed=failed)
+        self._context.show(result, found.context, failed=failed)
+        self._facts.param.update(
+            facts=contract(selection, result) if selection and result else [],
+            code=list(_snippets(selection).values()) if selection and selection.measure else [],
+        )
+
+
+def _snippets(selection: Selection) -> dict[str, str]:
+    return {"Python": as_python(selection), "command": as_command(selection)}

@@ -1,0 +1,85 @@
+"""Computing what the Compare page shows. Each step reruns only if its own input has changed."""
+
+from dataclasses import dataclass
+
+from warplens.analysis.context import Context, sample_context
+from warplens.analysis.cost_raster import CostRaster, cost_raster
+from warplens.analysis.free_space import FreeSpace, FreeSpaceRaster, frechet_beside
+from warplens.analysis.projection import Coordinate, project
+from warplens.app.jobs import Job
+from warplens.app.limits import check_interactive
+from warplens.app.pages.compare_options import Options
+from warplens.app.selection import Selection
+from warplens.app.state import State
+from warplens.data import Trajectory
+from warplens.measures import Measure, TrajectoryComparison
+from warplens.measures.settings import to_settings
+
+_CONTEXT_DELAY = 0.4  # Seconds, so that sampling never competes with a slider being dragged.
+
+Pixels = tuple[int, int]
+
+
+@dataclass
+class Findings:
+    """Everything here belongs to the current choices. What is still being computed is None."""
+
+    result: TrajectoryComparison | None = None
+    costs: CostRaster | None = None
+    axes: tuple[Coordinate, ...] | None = None
+    space: FreeSpace | None = None
+    free: FreeSpaceRaster | None = None
+    context: Context | None = None
+    problem: str | None = None
+
+
+class Finder:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._result: Job[TrajectoryComparison] = state.new_job()
+        self._costs: Job[CostRaster] = state.new_job()
+        self._axes: Job[tuple[Coordinate, ...]] = state.new_job()
+        self._space: Job[FreeSpace] = state.new_job()
+        self._free: Job[FreeSpaceRaster] = state.new_job()
+        self._context: Job[Context] = state.new_job(_CONTEXT_DELAY)
+
+    def find(self, options: Options, costs_pixels: Pixels, free_pixels: Pixels) -> Findings:
+        selection, found = self._state.selection, Findings(problem=self._state.problem)
+        if selection is None or (measure := selection.measure) is None:
+            for job in (self._result, self._costs, self._free, self._context):
+                job.cancel()
+            return found
+
+        a, b, metric = selection.a, selection.b, measure.local_metric
+        found.result = self._result(_compare, measure, a, b)
+        if found.result is None:
+            found.problem = self._result.error
+            return found
+
+        accumulated = options.costs == "accumulated" and measure.accumulates
+        cells = options.viewport(a, b, costs_pixels).cells(len(a), len(b))
+        found.costs = self._costs(cost_raster, measure, a, b, cells, accumulated)
+        found.axes = self._axes(project, a, b, metric, options.axis_keys(a))
+        same_space = a, b, metric, to_settings(frechet_beside(measure))
+        found.space = space = self._space(FreeSpace, measure, a, b, key=same_space)
+        if space is not None:
+            epsilon = space.distance if options.leash is None else options.leash
+            viewport = options.viewport(a, b, free_pixels)
+            found.free = self._free(FreeSpace.raster, space, epsilon, viewport)
+        if found.free is not None:
+            same_context = selection.readings, selection.flat_settings
+            found.context = self._context(_context, measure, selection, key=same_context)
+
+        parts = self._costs, self._axes, self._space, self._free, self._context
+        asked = parts[: 3 + (space is not None) + (found.free is not None)]
+        found.problem = next((job.error for job in asked if job.error), None)
+        return found
+
+
+def _compare(measure: Measure, a: Trajectory, b: Trajectory) -> TrajectoryComparison:
+    check_interactive(a, b)
+    return measure.compare(a, b)
+
+
+def _context(measure: Measure, selection: Selection) -> Context:
+    return sample_context(measure, *(list(reading.runs) for reading in selection.readings))

@@ -1,0 +1,82 @@
+"""How the Compare page is being looked at. None of this changes a number."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from warplens.analysis.projection import coordinate_names, default_keys
+from warplens.analysis.viewport import Span, Viewport
+from warplens.app.choices import parse_each
+from warplens.data import Trajectory
+from warplens.errors import InputError
+
+COSTS = {"local": "Local", "accumulated": "Accumulated"}
+
+Zoom = tuple[float, float, float, float]
+
+
+@dataclass(frozen=True)
+class Options:
+    """None stands for the default.
+
+    Attributes:
+        leash: The free space's ε; by default, the Fréchet distance.
+        x, y: The keys of the coordinates that the trajectories are drawn in.
+        zoom: The first and last position in view, along A and then along B.
+    """
+
+    costs: str | None = None
+    leash: float | None = None
+    x: str | None = None
+    y: str | None = None
+    zoom: Zoom | None = None
+
+    @classmethod
+    def from_query(cls, query: Mapping[str, str], refuse: Callable[[str], None]) -> "Options":
+        parsers = {"costs": _costs, "leash": parse_leash, "x": str, "y": str, "zoom": parse_zoom}
+        return cls(**parse_each(query, parsers, refuse))
+
+    def to_query(self) -> dict[str, Any]:
+        return asdict(self) | {"zoom": self.zoom and ",".join(f"{at:.9g}" for at in self.zoom)}
+
+    def axis_keys(self, a: Trajectory) -> tuple[str, str]:
+        names, (x, y) = coordinate_names(a), default_keys(a.dim)
+        return self.x if self.x in names else x, self.y if self.y in names else y
+
+    def viewport(self, a: Trajectory, b: Trajectory, pixels: tuple[int, int]) -> Viewport:
+        spans = [Span.whole(len(side), count) for side, count in zip((a, b), pixels, strict=True)]
+        for axis, whole in enumerate(spans if self.zoom else ()):
+            assert self.zoom is not None
+            start, end = self.zoom[2 * axis : 2 * axis + 2]
+            if (start := max(start, whole.start)) < (end := min(end, whole.end)):
+                spans[axis] = Span(start, end, whole.pixels)
+        return Viewport(*spans)
+
+
+def parse_leash(text: str) -> float:
+    numbers = _finite_numbers(text)
+    if len(numbers) != 1 or numbers[0] < 0:
+        raise InputError(f"ε must be a number from 0 upwards, not {text!r}.")
+    return numbers[0]
+
+
+def parse_zoom(text: str) -> Zoom:
+    match _finite_numbers(text):
+        case [a_start, a_end, b_start, b_end] if a_start < a_end and b_start < b_end:
+            return a_start, a_end, b_start, b_end
+    raise InputError(f"zoom must be a start and an end for A and for B, not {text!r}.")
+
+
+def _costs(text: str) -> str:
+    if text not in COSTS:
+        raise InputError(f"costs cannot be {text!r}. Choose from: {', '.join(COSTS)}.")
+    return text
+
+
+def _finite_numbers(text: str) -> list[float]:
+    try:
+        numbers = [float(part) for part in text.split(",")]
+    except ValueError:
+        return []
+    return numbers if all(map(math.isfinite, numbers)) else []

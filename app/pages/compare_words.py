@@ -1,0 +1,53 @@
+"""A comparison as headline figures, and as the contract behind them."""
+
+from typing import Any
+
+from warplens.analysis.summary import cost_unit, quantity
+from warplens.app.selection import Selection
+from warplens.measures import TrajectoryComparison
+
+
+def figures(
+    result: TrajectoryComparison, frechet: TrajectoryComparison | None
+) -> list[dict[str, Any]]:
+    """`frechet` is None until it has been computed."""
+    assert result.local_costs is not None and result.bottleneck_pair is not None
+    unit, (i, j) = cost_unit(result), result.bottleneck_pair
+    worst = float(result.local_costs[result.bottleneck_index])
+    title, aggregation = result.diagnostics["title"], result.diagnostics["aggregation"]
+    if result.diagnostics["normalize"] != "none":
+        aggregation = "mean"
+    kind = frechet.diagnostics["title"] if frechet else "Fréchet"
+    return [
+        _figure("distance", title, result.value, unit, f"{aggregation} along the alignment"),
+        _figure("worst", "Worst deviation", worst, unit, f"steps {i:,} of A, {j:,} of B"),
+        _figure("frechet", kind, frechet and frechet.value, unit, "shortest possible leash"),
+        _figure("shape", "Shape", result.shape_distortion, unit, "mean cost when aligned"),
+        _figure("timing", "Timing", result.timing_distortion, "", "mean phase gap, 0 to 1"),
+    ]
+
+
+def contract(selection: Selection, result: TrajectoryComparison) -> list[list[str]]:
+    facts = result.diagnostics
+    (n, m), masked = facts["lengths"], facts["mask"]["masked_steps"]
+    unchecked = [name for name, found in facts["compatibility"].items() if found == "unchecked"]
+    sides = zip("AB", (selection.a, selection.b), masked, strict=True)
+    return [
+        *(
+            [name, _listed(run.id, run.source, f"{len(run):,} steps", gaps and f"{gaps:,} masked")]
+            for name, run, gaps in sides
+        ),
+        ["Space", f"All {facts['dimensions']:,} dimensions; projections are only for drawing"],
+        ["Pairings", _listed(f"{facts['admissible_cells']:,} of {n * m:,}", facts["steps"])],
+        ["True metric", "Yes" if facts["is_metric"] else "No: the triangle inequality can fail"],
+        ["Not declared", ", ".join(unchecked).replace("_", " ") or "Nothing"],
+    ]
+
+
+def _figure(name: str, label: str, value: float | None, unit: str, note: str) -> dict[str, Any]:
+    shown = {} if value is None else {"text": quantity(value, digits=4), "exact": repr(value)}
+    return {"name": name, "label": label, "unit": unit, "note": note, **shown}
+
+
+def _listed(*parts: object) -> str:
+    return " · ".join(str(part) for part in parts if part)

@@ -1,0 +1,42 @@
+"""What every plot has in common: it is built once, and then only its sources change."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, Generic, TypeVarTuple
+
+import panel as pn
+from bokeh.models import Plot
+
+from warplens.app.components import Card
+from warplens.app.plots.style import THEME
+
+Parts = TypeVarTuple("Parts")
+
+
+def skipping_repeats(draw: Callable[..., None]) -> Callable[..., None]:
+    """`draw`, except when it is given what it has just drawn."""
+    return lru_cache(maxsize=1)(draw)
+
+
+class Figure(Generic[*Parts]):
+    """A plot on a card, drawn from finished results.
+
+    The cursor follows a source named "track" among the plot's tags: a row for each pair of the
+    alignment, with columns x and y, and also x1 and y1 for a leash.
+    """
+
+    def __init__(self, plot: Plot, **card: Any) -> None:
+        self.plot = plot
+        self.card = Card(plot=pn.pane.Bokeh(plot, theme=THEME, margin=0), **card)
+        self._draw_changes = skipping_repeats(self._draw)
+
+    def show(self, *parts: Any, failed: bool = False) -> None:
+        """Draw these parts; while any is None, veil what was drawn before."""
+        if any(part is None for part in parts):
+            self.card.status = "failed" if failed else "pending"
+        else:
+            self._draw_changes(*parts)
+            self.card.status = "ready"
+
+    def _draw(self, *parts: *Parts) -> None:
+        raise NotImplementedError

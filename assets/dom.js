@@ -1,0 +1,52 @@
+// Building elements. Strings always become text nodes, so users' text cannot become markup.
+
+function build(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value != null && value !== false) element.setAttribute(name, value);
+  }
+  element.append(...children.flat().filter((child) => child != null && child !== false));
+  return element;
+}
+
+export function html(tag, attributes = {}, ...children) {
+  return build(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export function setAttributes(element, attributes) {
+  build(element, attributes, []);
+}
+
+const ICONS = {
+  copy: "M6 6h7v8H6zM3 10.5V2.5h7",
+  done: "M3 8.5l3.5 3.5L13 4.5",
+  close: "M4 4l8 8M12 4l-8 8",
+  upload: "M8 10.5V2.5M4.5 6L8 2.5 11.5 6M2.5 10.5v3h11v-3",
+  play: "M5 3l8 5-8 5z",
+  pause: "M4.5 3h2v10h-2zM9.5 3h2v10h-2z",
+};
+
+export function icon(name) {
+  const attributes = {class: "icon", viewBox: "0 0 16 16", "aria-hidden": "true"};
+  return svg("svg", attributes, svg("path", {d: ICONS[name]}));
+}
+
+/** Call `draw` now, and whenever one of the model's properties changes. */
+export function follow(model, properties, draw) {
+  model.on(properties, draw);
+  draw();
+}
+
+/** Colour a slider's track up to its thumb. */
+export function fillTrack(slider) {
+  const share = (slider.value - slider.min) / (slider.max - slider.min || 1);
+  slider.style.setProperty("--filled", `${100 * share}%`);
+}
+
+export function rounded(value, digits) {
+  return String(Number(Number(value).toPrecision(digits)));
+}

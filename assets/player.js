@@ -1,0 +1,65 @@
+import {cursor} from "warplens/cursor.js";
+import {fillTrack, follow, html, icon, rounded} from "warplens/dom.js";
+
+const ROWS_PER_SECOND = 20;
+const LONGEST_WALK = 12; // Seconds.
+
+export function render({model, el}) {
+  const button = html("button", {class: "play"});
+  const slider = html("input", {type: "range", min: 0, "aria-label": "Pair along the alignment"});
+  const [a, b, cost, lag] = ["a", "b", "cost", "lag"].map((name) => html("output", {name}));
+  const reading = (label, output) => html("span", {class: output.name}, html("b", {}, label), output);
+  el.append(button, slider, reading("A", a), reading("B", b), reading("Leash", cost), reading("Lag", lag));
+
+  let alignment, last, frame = null;
+
+  function setPlaying(isPlaying) {
+    cancelAnimationFrame(frame);
+    frame = null;
+    button.replaceChildren(icon(isPlaying ? "pause" : "play"));
+    button.setAttribute("aria-label", isPlaying ? "Pause" : "Play the alignment");
+  }
+
+  function play() {
+    setPlaying(true);
+    // The cursor rests on the worst pair at first, but a walk should begin at the beginning.
+    const first = [null, last, alignment.start].includes(cursor.row) ? 0 : cursor.row;
+    const began = performance.now(), speed = Math.max(ROWS_PER_SECOND, last / LONGEST_WALK) / 1000;
+    const advance = () => {
+      cursor.moveTo(Math.min(last, first + Math.floor((performance.now() - began) * speed)));
+      if (cursor.row < last) frame = requestAnimationFrame(advance);
+      else setPlaying(false);
+    };
+    advance();
+  }
+
+  button.addEventListener("click", () => (frame === null ? play() : setPlaying(false)));
+  slider.addEventListener("input", () => {
+    setPlaying(false);
+    cursor.moveTo(Number(slider.value));
+  });
+
+  cursor.follow(() => {
+    const {row} = cursor;
+    slider.value = row ?? 0;
+    fillTrack(slider);
+    if (row === null) {
+      for (const output of [a, b, cost, lag]) output.value = "–";
+      return;
+    }
+    const step = (position) => `step ${Number(position.toFixed(2))}`;
+    const sign = alignment.lag[row] > 0 ? "+" : "";
+    a.value = step(alignment.a[row]);
+    b.value = step(alignment.b[row]);
+    cost.value = `${rounded(alignment.cost[row], 4)} ${alignment.cost_unit}`;
+    lag.value = `${sign}${rounded(alignment.lag[row], 3)} ${alignment.lag_unit}`.replace("-", "−");
+  });
+
+  follow(model, "alignment", () => {
+    alignment = model.alignment;
+    slider.max = last = (alignment.a?.length ?? 1) - 1;
+    button.disabled = slider.disabled = last === 0;
+    setPlaying(false);
+    cursor.moveTo(alignment.start ?? null);
+  });
+}

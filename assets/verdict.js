@@ -1,0 +1,51 @@
+import {follow, html, icon} from "warplens/dom.js";
+
+const WAITING = "Comparing… The first run on a machine also compiles the kernels.";
+
+async function copy(text) {
+  if (navigator.clipboard) return navigator.clipboard.writeText(text);
+  // The clipboard API exists only on HTTPS and on loopback.
+  const box = document.body.appendChild(html("textarea", {}, text));
+  box.select();
+  document.execCommand("copy");
+  box.remove();
+}
+
+function copyButton([kind, code]) {
+  const button = html("button", {title: code}, icon("copy"), `Copy as ${kind}`);
+  button.addEventListener("click", async () => {
+    await copy(code);
+    button.firstChild.replaceWith(icon("done"));
+    setTimeout(() => button.firstChild.replaceWith(icon("copy")), 1500);
+  });
+  return button;
+}
+
+function figure({name, label, text, exact, unit, note}) {
+  return html(
+    "div",
+    {class: "figure", "data-name": name},
+    html("h3", {}, label),
+    html("p", {class: "value"}, html("data", {value: exact, title: exact}, text ?? "…"), html("span", {}, unit)),
+    html("p", {class: "note"}, note),
+  );
+}
+
+export function render({model, el}) {
+  const [answer, actions, figures] = ["answer", "actions", "figures"].map((name) => html("div", {class: name}));
+  el.append(answer, actions, figures);
+  let waiting = WAITING;
+
+  follow(model, ["sentence", "problem", "can_reset"], () => {
+    const reset = html("button", {click: () => model.send_msg({})}, "Use the recommended recipe");
+    if (model.sentence) waiting = "Comparing…";
+    el.classList.toggle("failed", Boolean(model.problem));
+    answer.replaceChildren(
+      model.problem
+        ? html("div", {role: "alert"}, html("p", {}, model.problem), model.can_reset && reset)
+        : html("h1", {class: model.sentence ? "" : "waiting"}, model.sentence || waiting),
+    );
+  });
+  follow(model, "figures", () => figures.replaceChildren(...model.figures.map(figure)));
+  follow(model, "snippets", () => actions.replaceChildren(...Object.entries(model.snippets).map(copyButton)));
+}
