@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from typing import Any
 
 import param
-from panel.custom import Child, Children, JSComponent
+from panel.custom import JSComponent
+from panel.viewable import Child, Children
 
 from warplens import assets
 from warplens.app.fields import Field, Message
@@ -30,7 +31,8 @@ class Component(JSComponent):
         cls._stylesheets = [assets.text("base.css") + assets.text(f"{name}.css")]
 
     def __init__(self, **params: Any) -> None:
-        super().__init__(**{"margin": 0, "sizing_mode": "stretch_width", **params})
+        params = {"margin": 0, "sizing_mode": "stretch_width", **params}
+        super().__init__(**params)  # type: ignore[no-untyped-call]
 
 
 class Grid(Component):
@@ -43,7 +45,7 @@ class Grid(Component):
 class Form(Component):
     """Controls. One component draws them all, where a widget for each would slow the first view."""
 
-    arrangement = param.Selector(objects=["stacked", "inline"])
+    arrangement: Any = param.Selector(objects=["stacked", "inline"])
     fields = param.List()
     # The browser sends with each message a number that comes back here, to say that `fields` has
     # taken the message into account: a refused value reverts, and a late answer moves no slider.
@@ -54,7 +56,7 @@ class Form(Component):
         self._fields: dict[str, Field] = {}
         self._received = 0
 
-    def show(self, fields: Iterable[Field]) -> None:
+    def present(self, fields: Iterable[Field]) -> None:
         self._fields = {field.name: field for field in fields}
         specs = [field.spec() for field in self._fields.values()]
         self.param.update(fields=specs, answered=self._received)
@@ -76,8 +78,8 @@ class Card(Component):
     caption = param.String()
     legend = param.List(doc="Pairs of a swatch in card.css and its meaning.")
     scale = param.Dict(doc="A colour bar: its `title`, `colors` and `ticks`.")
-    status = param.Selector(objects=["pending", "ready", "failed"])
-    cursor = param.Selector(objects=["none", "cross", "leash", "rule"])
+    status: Any = param.Selector(objects=["pending", "ready", "failed"])
+    cursor: Any = param.Selector(objects=["none", "cross", "leash", "rule"])
     reports_view = param.Boolean()
     resets = param.Integer(doc="Raising it undoes the zoom.")
 
@@ -107,7 +109,7 @@ class Facts(Component):
 class Player(Component):
     """Walks the cursor along an alignment, and reads out the pair that it is on."""
 
-    alignment = param.Dict({}, doc="Arrays `a`, `b`, `cost` and `lag`; the `start` row; units.")
+    alignment = param.Dict({}, doc="Arrays `a`, `b`, `cost` and `lag`, and units.")
 
 
 class Notices(Component):

@@ -1,6 +1,6 @@
 """From a visitor's choices to the pair and the fitted measure that every page works on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -44,7 +44,7 @@ class Selector:
     """Makes selections for one visitor, and remembers the metrics that it has fitted."""
 
     def __init__(self) -> None:
-        self._fitted_metric = lru_cache(4)(_fitted_metric)
+        self._fitted_metric: Callable[..., LatentMetric] = lru_cache(4)(_fitted_metric)
 
     def select(self, choices: Choices, files: Mapping[str, DataFile]) -> Selection:
         notices: list[str] = []
@@ -59,7 +59,7 @@ class Selector:
 
         settings, kept = applicable(choices.settings, a, b), dict(choices.settings)
         for setting in settings:
-            if (asked := kept.get(setting.name)) in setting.refused:
+            if (asked := kept.get(setting.name, "")) in setting.refused:
                 notices.append(
                     f"{setting.refused[asked]}, so {setting.label.lower()} is now "
                     f"{setting.options[setting.value]} instead of {setting.options[asked]}."

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from urllib.parse import urlencode
 
 import panel as pn
-from panel_material_ui import Page as Frame
+from panel_material_ui.template.base import Page as Frame
 
 from warplens import assets
 from warplens.app.components import Address, Notices

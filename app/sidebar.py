@@ -27,7 +27,7 @@ class Sidebar:
 
     def draw(self) -> None:
         if selection := self._state.selection:
-            self.form.show([*self._data_fields(selection), *self._measure_fields(selection)])
+            self.form.present([*self._data_fields(selection), *self._measure_fields(selection)])
 
     def _data_fields(self, selection: Selection) -> Iterator[Field]:
         choose, choices = self._state.choose, selection.choices
@@ -96,7 +96,7 @@ class Sidebar:
             count = sum(len(reading.runs) for reading in selection.readings)
             files = "the file" if len(selection.readings) == 1 else "both files"
             runs = "the one trajectory" if count == 1 else f"all {count:,} trajectories"
-            yield Note(name="fit", lines=[f"The metric is fitted on {runs} in {files}."])
+            yield Note(name="fit", lines=[f"Fitted on {runs} in {files}."])
         if any(setting.value != setting.usual for setting in selection.settings):
             reset = partial(self._state.choose, settings={})
             yield Button(name="reset", label="Use the recommended recipe", press=reset)

@@ -26,6 +26,7 @@ const ICONS = {
   done: "M3 8.5l3.5 3.5L13 4.5",
   close: "M4 4l8 8M12 4l-8 8",
   upload: "M8 10.5V2.5M4.5 6L8 2.5 11.5 6M2.5 10.5v3h11v-3",
+  down: "M4 6l4 4 4-4",
   play: "M5 3l8 5-8 5z",
   pause: "M4.5 3h2v10h-2zM9.5 3h2v10h-2z",
 };

@@ -10,11 +10,11 @@ export class Overlay {
     this.plot = plot;
     this.style = style;
     this.guides = svg("path", {class: "guides"});
-    this.dots = (style === "leash" ? ["a", "b"] : ["pair"]).map((name) => svg("circle", {class: name, r: 4.5}));
-    this.marks = svg("g", {class: `cursor ${style}`}, this.guides, this.dots);
-    this.frame = svg("svg", {}, this.marks); // Nested, so that it clips.
+    this.dots = (style === "leash" ? ["a", "b"] : ["pair"]).map((name) => svg("circle", {class: name}));
+    this.frame = svg("svg", {}, this.guides); // Nested, so that it clips.
+    this.marks = svg("g", {class: `cursor ${style}`}, this.frame, this.dots);
     this.margins = svg("g");
-    this.el = svg("svg", {class: "overlay"}, this.margins, this.frame);
+    this.el = svg("svg", {class: "overlay"}, this.margins, this.marks);
     cursor.follow(() => this.drawCursor());
   }
 
@@ -48,7 +48,10 @@ export class Overlay {
     const rule = `M${x},${top}V${bottom}`;
     const guides = {rule, cross: `${rule}M${left},${y}H${right}`, leash: `M${points.join("L")}`};
     this.guides.setAttribute("d", guides[this.style]);
-    points.forEach(([cx, cy], end) => setAttributes(this.dots[end], {cx, cy}));
+    points.forEach(([cx, cy], end) => {
+      const isInside = left - 1 <= cx && cx <= right + 1 && top - 1 <= cy && cy <= bottom + 1;
+      setAttributes(this.dots[end], {cx, cy, opacity: Number(isInside)});
+    });
   }
 
   /** Move the cursor to the row that is drawn nearest to a point. */

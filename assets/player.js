@@ -4,12 +4,20 @@ import {fillTrack, follow, html, icon, rounded} from "warplens/dom.js";
 const ROWS_PER_SECOND = 20;
 const LONGEST_WALK = 12; // Seconds.
 
+/** The views below begin where the player covers the page. */
+function scrollOn(el) {
+  let scroller = el;
+  while (!scroller.matches(".main-scroll")) scroller = scroller.parentElement ?? scroller.getRootNode().host;
+  scroller.scrollBy({top: scroller.clientHeight - el.offsetHeight - 12, behavior: "smooth"});
+}
+
 export function render({model, el}) {
   const button = html("button", {class: "play"});
   const slider = html("input", {type: "range", min: 0, "aria-label": "Pair along the alignment"});
   const [a, b, cost, lag] = ["a", "b", "cost", "lag"].map((name) => html("output", {name}));
   const reading = (label, output) => html("span", {class: output.name}, html("b", {}, label), output);
-  el.append(button, slider, reading("A", a), reading("B", b), reading("Leash", cost), reading("Lag", lag));
+  const more = html("button", {click: () => scrollOn(el)}, "More views", icon("down"));
+  el.append(button, slider, reading("A", a), reading("B", b), reading("Leash", cost), reading("Lag", lag), more);
 
   let alignment, last, frame = null;
 
@@ -22,8 +30,7 @@ export function render({model, el}) {
 
   function play() {
     setPlaying(true);
-    // The cursor rests on the worst pair at first, but a walk should begin at the beginning.
-    const first = [null, last, alignment.start].includes(cursor.row) ? 0 : cursor.row;
+    const first = cursor.row === last ? 0 : cursor.row;
     const began = performance.now(), speed = Math.max(ROWS_PER_SECOND, last / LONGEST_WALK) / 1000;
     const advance = () => {
       cursor.moveTo(Math.min(last, first + Math.floor((performance.now() - began) * speed)));
@@ -60,6 +67,6 @@ export function render({model, el}) {
     slider.max = last = (alignment.a?.length ?? 1) - 1;
     button.disabled = slider.disabled = last === 0;
     setPlaying(false);
-    cursor.moveTo(alignment.start ?? null);
+    cursor.moveTo(alignment.a ? 0 : null);
   });
 }

@@ -9,12 +9,14 @@ from typing import Any
 import panel as pn
 
 from warplens.analysis.projection import coordinate_names
-from warplens.analysis.summary import cost_unit, summarize
+from warplens.analysis.summary import summarize
+from warplens.analysis.walk import Walk
 from warplens.app.components import Facts, Form, Grid, Player, Verdict
 from warplens.app.fields import Field, Number, Select, Switch
 from warplens.app.pages.compare_findings import Finder, Findings, Pixels
 from warplens.app.pages.compare_options import COSTS, Options, parse_leash, parse_zoom
 from warplens.app.pages.compare_words import contract, figures
+from warplens.app.plots.chart import compact
 from warplens.app.plots.cost_matrix import CostMatrix
 from warplens.app.plots.figure import skipping_repeats
 from warplens.app.plots.free_space import FreeSpaceDiagram
@@ -22,7 +24,6 @@ from warplens.app.plots.plane import Plane
 from warplens.app.plots.profiles import CostProfile, LagProfile
 from warplens.app.plots.routes import Routes
 from warplens.app.plots.shape_timing import ShapeTiming
-from warplens.app.plots.style import compact
 from warplens.app.selection import Selection
 from warplens.app.snippets import as_command, as_python
 from warplens.app.state import State
@@ -77,14 +78,14 @@ class ComparePage:
         self._show_alignment(found.result)
         if selection and found.result:
             self._show_frame(selection.a, selection.b)
-            self._costs_form.show(self._costs_fields(selection))
-            self._leash_form.show(self._leash_fields())
+            self._costs_form.present(self._costs_fields(selection))
+            self._leash_form.present(self._leash_fields())
         along = found.axes and next((x for x in found.axes if x.kind != "time"), found.axes[0])
         self._matrix.show(found.result, found.costs, along, failed=failed)
         self._diagram.show(found.result, found.space, found.free, failed=failed)
         if self._details:
             if selection:
-                self._details.axes_form.show(self._axes_fields(selection.a))
+                self._details.axes_form.present(self._axes_fields(selection.a))
             self._details.draw(found, selection)
 
     def _add_details(self) -> None:
@@ -124,7 +125,7 @@ class ComparePage:
         result, space = self._found.result, self._found.space
         self._verdict.param.update(
             sentence=summarize(result) if result else "",
-            figures=figures(result, space and space.frechet) if result else [],
+            figures=figures(result, space.frechet if space else None) if result else [],
             problem=self._found.problem or "",
             can_reset=bool(self._state.choices.settings),
             snippets=_snippets(selection) if selection and selection.measure else {},
@@ -137,13 +138,12 @@ class ComparePage:
         if result is None:
             self._player.alignment = {}
             return
-        assert not (result.positions is None or result.local_costs is None or result.lags is None)
-        columns = *result.positions.T.copy(), result.local_costs, result.lags
+        walk = Walk.of(result)
+        columns = *walk.positions.T.copy(), walk.costs, walk.lags
         self._player.alignment = {
             **dict(zip(["a", "b", "cost", "lag"], map(compact, columns), strict=True)),
-            "start": result.bottleneck_index,
-            "cost_unit": cost_unit(result),
-            "lag_unit": "s" if result.diagnostics["time_unit"] == "s" else "steps",
+            "cost_unit": walk.cost_unit,
+            "lag_unit": walk.time_unit,
         }
 
     def _costs_fields(self, selection: Selection) -> Iterator[Field]:

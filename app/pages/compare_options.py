@@ -34,7 +34,13 @@ class Options:
 
     @classmethod
     def from_query(cls, query: Mapping[str, str], refuse: Callable[[str], None]) -> "Options":
-        parsers = {"costs": _costs, "leash": parse_leash, "x": str, "y": str, "zoom": parse_zoom}
+        parsers: dict[str, Callable[[str], Any]] = {
+            "costs": _costs,
+            "leash": parse_leash,
+            "x": str,
+            "y": str,
+            "zoom": parse_zoom,
+        }
         return cls(**parse_each(query, parsers, refuse))
 
     def to_query(self) -> dict[str, Any]:
@@ -45,13 +51,10 @@ class Options:
         return self.x if self.x in names else x, self.y if self.y in names else y
 
     def viewport(self, a: Trajectory, b: Trajectory, pixels: tuple[int, int]) -> Viewport:
-        spans = [Span.whole(len(side), count) for side, count in zip((a, b), pixels, strict=True)]
-        for axis, whole in enumerate(spans if self.zoom else ()):
-            assert self.zoom is not None
-            start, end = self.zoom[2 * axis : 2 * axis + 2]
-            if (start := max(start, whole.start)) < (end := min(end, whole.end)):
-                spans[axis] = Span(start, end, whole.pixels)
-        return Viewport(*spans)
+        along_a, along_b = Span.whole(len(a), pixels[0]), Span.whole(len(b), pixels[1])
+        if self.zoom is None:
+            return Viewport(along_a, along_b)
+        return Viewport(along_a.narrowed(*self.zoom[:2]), along_b.narrowed(*self.zoom[2:]))
 
 
 def parse_leash(text: str) -> float:

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from warplens.analysis.summary import cost_unit, quantity
+from warplens.analysis.summary import quantity
+from warplens.analysis.walk import Walk
 from warplens.app.selection import Selection
 from warplens.measures import TrajectoryComparison
 
@@ -11,17 +12,16 @@ def figures(
     result: TrajectoryComparison, frechet: TrajectoryComparison | None
 ) -> list[dict[str, Any]]:
     """`frechet` is None until it has been computed."""
-    assert result.local_costs is not None and result.bottleneck_pair is not None
-    unit, (i, j) = cost_unit(result), result.bottleneck_pair
-    worst = float(result.local_costs[result.bottleneck_index])
+    walk = Walk.of(result)
+    unit, (i, j) = walk.cost_unit, result.bottleneck_pair or (0, 0)
     title, aggregation = result.diagnostics["title"], result.diagnostics["aggregation"]
     if result.diagnostics["normalize"] != "none":
         aggregation = "mean"
-    kind = frechet.diagnostics["title"] if frechet else "Fréchet"
+    kind, leash = (frechet.diagnostics["title"], frechet.value) if frechet else ("Fréchet", None)
     return [
         _figure("distance", title, result.value, unit, f"{aggregation} along the alignment"),
-        _figure("worst", "Worst deviation", worst, unit, f"steps {i:,} of A, {j:,} of B"),
-        _figure("frechet", kind, frechet and frechet.value, unit, "shortest possible leash"),
+        _figure("worst", "Worst deviation", walk.worst_cost, unit, f"A’s step {i:,}, B’s {j:,}"),
+        _figure("frechet", kind, leash, unit, "shortest possible leash"),
         _figure("shape", "Shape", result.shape_distortion, unit, "mean cost when aligned"),
         _figure("timing", "Timing", result.timing_distortion, "", "mean phase gap, 0 to 1"),
     ]
@@ -34,7 +34,7 @@ def contract(selection: Selection, result: TrajectoryComparison) -> list[list[st
     sides = zip("AB", (selection.a, selection.b), masked, strict=True)
     return [
         *(
-            [name, _listed(run.id, run.source, f"{len(run):,} steps", gaps and f"{gaps:,} masked")]
+            [name, _listed(run.id, run.label, f"{len(run):,} steps", gaps and f"{gaps:,} masked")]
             for name, run, gaps in sides
         ),
         ["Space", f"All {facts['dimensions']:,} dimensions; projections are only for drawing"],

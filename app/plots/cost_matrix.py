@@ -4,60 +4,56 @@ import numpy as np
 
 from warplens.analysis.cost_raster import CostRaster
 from warplens.analysis.projection import Coordinate
-from warplens.analysis.summary import cost_unit, quantity
+from warplens.analysis.summary import quantity
+from warplens.analysis.walk import Walk, cost_unit
 from warplens.app.components import Form
+from warplens.app.plots.chart import as_points, compact
 from warplens.app.plots.figure import Figure, skipping_repeats
-from warplens.app.plots.plane import LEVELS, MARGIN, Pixels, Plane, as_columns, draw_path
-from warplens.app.plots.style import compact, draw, new_source, worst_marker
+from warplens.app.plots.plane import LEVELS, MARGIN, Pixels, Plane, draw_path
+from warplens.app.plots.style import worst_marker
 from warplens.measures import TrajectoryComparison
 
 # Lightness falls steadily, so the order survives any colour blindness; cheap cells are pale.
-_STOPS = ("#f4faea", "#bfe6c4", "#6cc9b3", "#2ba3ab", "#2677a0", "#314a87", "#2b2350")
+_STOPS = ("#eff8e2", "#bfe6c4", "#6cc9b3", "#2ba3ab", "#2677a0", "#314a87", "#2b2350")
 _VEILED = "59"  # The opacity of cells outside the window.
 
 
 class CostMatrix(Figure[TrajectoryComparison, CostRaster, Coordinate]):
     def __init__(self, plane: Plane, controls: Form) -> None:
-        plot = plane.new_plot(min_border_right=MARGIN + 10)
-        colors = _ramp()
-        self._pixels = Pixels(plot, [color + _VEILED for color in colors], colors)
-        self._path, self._worst = new_source("x", "y", name="track"), new_source("x", "y")
-        self._margins = new_source("value", name="above"), new_source("value", name="right")
-        draw_path(plot, self._path)
-        draw(plot, self._worst, worst_marker())
-        plot.tags = [self._path, *self._margins]
+        chart, colors = plane.new_chart(min_border_right=MARGIN + 10, grid_level=None), _ramp()
+        self._pixels = Pixels(chart, [color + _VEILED for color in colors], colors)
+        self._path = chart.for_overlay("track", "x", "y")
+        self._margins = [chart.for_overlay(side, "value") for side in ("above", "right")]
+        draw_path(chart, self._path)
+        self._worst = chart.mark(worst_marker())
         super().__init__(
-            plot, heading="Cost matrix", controls=controls, cursor="cross", reports_view=True
+            chart, heading="Cost matrix", controls=controls, cursor="cross", reports_view=True
         )
         self._show_path = skipping_repeats(self._draw_path)
         self._show_margins = skipping_repeats(self._draw_margins)
 
     def _draw(self, result: TrajectoryComparison, raster: CostRaster, along: Coordinate) -> None:
         low, high = raster.limits
-        self._pixels.show(
-            raster.viewport, (raster.costs - low) / (high - low or 1), raster.admissible
-        )
+        shares = (raster.costs - low) / (high - low or 1)
+        self._pixels.show(raster.viewport, shares, raster.admissible)
         self._show_path(result)
         self._show_margins(along)
-        unit, window = cost_unit(result), result.diagnostics["window"]
-        title = "Accumulated" if raster.accumulated else "Cost"
-        self.card.param.update(
-            legend=[
-                ["path", "Alignment"],
-                ["worst", "Worst pair"],
-                *([["veil", "Outside window"]] if window and not raster.accumulated else []),
-            ],
-            scale={
-                "title": f"{title} ({unit})" if unit else title,
-                "colors": list(_STOPS),
-                "ticks": [quantity(value, digits=2) for value in (low, high)],
-            },
-        )
+
+        legend = [["path", "Alignment"], ["worst", "Worst pair"]]
+        if result.diagnostics["window"] and not raster.accumulated:
+            legend.append(["veil", "Outside window"])
+        title, unit = "Accumulated cost" if raster.accumulated else "Cost", cost_unit(result)
+        scale = {
+            "title": f"{title} ({unit})" if unit else title,
+            "colors": list(_STOPS),
+            "ticks": [quantity(value, digits=2) for value in (low, high)],
+        }
+        self.card.param.update(legend=legend, scale=scale)
 
     def _draw_path(self, result: TrajectoryComparison) -> None:
-        assert result.positions is not None
-        self._path.data = as_columns(result.positions)
-        self._worst.data = as_columns(result.positions[[result.bottleneck_index]])
+        walk = Walk.of(result)
+        self._path.data = as_points(walk.positions)
+        self._worst.data = as_points(walk.positions[walk.worst])
 
     def _draw_margins(self, along: Coordinate) -> None:
         for source, values in zip(self._margins, (along.a, along.b), strict=True):

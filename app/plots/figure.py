@@ -5,9 +5,9 @@ from functools import lru_cache
 from typing import Any, Generic, TypeVarTuple
 
 import panel as pn
-from bokeh.models import Plot
 
 from warplens.app.components import Card
+from warplens.app.plots.chart import Chart
 from warplens.app.plots.style import THEME
 
 Parts = TypeVarTuple("Parts")
@@ -19,15 +19,11 @@ def skipping_repeats(draw: Callable[..., None]) -> Callable[..., None]:
 
 
 class Figure(Generic[*Parts]):
-    """A plot on a card, drawn from finished results.
+    """A plot on a card, drawn from finished results."""
 
-    The cursor follows a source named "track" among the plot's tags: a row for each pair of the
-    alignment, with columns x and y, and also x1 and y1 for a leash.
-    """
-
-    def __init__(self, plot: Plot, **card: Any) -> None:
-        self.plot = plot
-        self.card = Card(plot=pn.pane.Bokeh(plot, theme=THEME, margin=0), **card)
+    def __init__(self, chart: Chart, **card: Any) -> None:
+        self.chart = chart
+        self.card = Card(plot=pn.pane.Bokeh(chart.plot, theme=THEME, margin=0), **card)
         self._draw_changes = skipping_repeats(self._draw)
 
     def show(self, *parts: Any, failed: bool = False) -> None:

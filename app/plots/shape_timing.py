@@ -5,33 +5,35 @@ from collections.abc import Callable
 from bokeh.models import DataRange1d, HoverTool, Scatter, TapTool
 
 from warplens.analysis.context import Context
-from warplens.analysis.summary import cost_unit
+from warplens.analysis.walk import cost_unit
+from warplens.app.plots.chart import Axis, Chart, new_source
 from warplens.app.plots.figure import Figure
-from warplens.app.plots.style import GREY, PAPER, TEAL, blank_plot, draw, name_axis, new_source
+from warplens.app.plots.style import GREY, PAPER, TEAL
 from warplens.measures import TrajectoryComparison
 
 
 class ShapeTiming(Figure[TrajectoryComparison, Context]):
     def __init__(self, open_pair: Callable[[str, str], None]) -> None:
-        plot = blank_plot(
-            y_label="Timing (mean difference in phase)",
+        chart = Chart(
+            Axis(),
+            Axis("Timing (mean phase gap)"),
             x_range=DataRange1d(range_padding=0.12),
             y_range=DataRange1d(range_padding=0.15),
         )
         self._others, self._own = new_source("x", "y", "a", "b"), new_source("x", "y")
         dots = Scatter(size=7, fill_color=GREY, fill_alpha=0.55, line_color=None)
-        others = draw(plot, self._others, dots)
-        draw(plot, self._own, Scatter(size=15, fill_color=TEAL, line_color=PAPER, line_width=2))
+        others = chart.draw(self._others, dots)
+        chart.draw(self._own, Scatter(size=15, fill_color=TEAL, line_color=PAPER, line_width=2))
         # Fields in a list of tooltips are inserted as text.
         tooltips = [("A", "@a"), ("B", "@b"), ("Shape", "@x"), ("Timing", "@y")]
-        plot.add_tools(
+        chart.plot.add_tools(
             HoverTool(renderers=[others], tooltips=tooltips, limit=1),
             TapTool(renderers=[others], mode="replace"),
         )
         self._open_pair = open_pair
         self._others.selected.on_change("indices", self._open_tapped)
         legend = [["own", "This pair"], ["other", "Other pairs; click to open one"]]
-        super().__init__(plot, heading="Shape against timing", legend=legend)
+        super().__init__(chart, heading="Shape against timing", legend=legend)
 
     def _draw(self, result: TrajectoryComparison, context: Context) -> None:
         self._others.selected.indices = []
@@ -42,7 +44,7 @@ class ShapeTiming(Figure[TrajectoryComparison, Context]):
             "b": [b for _, b in context.pairs],
         }
         self._own.data = {"x": [result.shape_distortion], "y": [result.timing_distortion]}
-        name_axis(self.plot.below[0], "Shape", "mean cost", cost_unit(result))
+        self.chart.x.name("Shape", "mean cost", cost_unit(result))
         caption = f"{len(context.pairs):,} of {context.population:,} pairs"
         if context.refused:
             caption += f"; {context.refused:,} more could not be compared"

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from warplens.analysis.walk import Walk, cost_unit
 from warplens.measures import TrajectoryComparison
-from warplens.metrics import METRICS
 
 _NOTABLE_LAG = 0.02  # As a share of the longer duration.
 _NOTABLE_RATIO = 1.1
@@ -13,15 +13,10 @@ _NOTABLE_RATIO = 1.1
 
 def summarize(result: TrajectoryComparison) -> str:
     """One sentence on how far apart A and B are, where that is worst, and who runs late."""
-    if result.alignment is None:
+    if result.bottleneck_pair is None:
         return f"{result.diagnostics['title']} is {quantity(result.value, cost_unit(result))}."
-    return f"{_shape(result)}; {_timing(result)}."
-
-
-def cost_unit(result: TrajectoryComparison) -> str:
-    """The unit of the result's local costs; empty if they have none."""
-    metric = METRICS.get(result.diagnostics["local_metric"]["name"])
-    return "" if metric is None else metric.unit
+    walk = Walk.of(result)
+    return f"{_shape(walk, *result.bottleneck_pair)}; {_timing(walk, result.duration_ratio)}."
 
 
 def quantity(value: float, unit: str = "", digits: int = 3) -> str:
@@ -36,38 +31,32 @@ def quantity(value: float, unit: str = "", digits: int = 3) -> str:
     return f"{text} {unit}".rstrip()
 
 
-def duration(value: float, time_unit: str) -> str:
-    """A span of time in a result's `time_unit`."""
-    if time_unit != "step":
-        return quantity(value, time_unit)
-    steps = round(value, 1)
-    return f"{steps:,.10g} {'step' if steps == 1 else 'steps'}"
+def _shape(walk: Walk, i: int, j: int) -> str:
+    if walk.worst_cost == 0:
+        return "Aligned, A and B do not differ"
+    mean, worst = (quantity(x, walk.cost_unit) for x in (walk.costs.mean(), walk.worst_cost))
+    where = f"step {i:,} of both" if i == j else f"A’s step {i:,} and B’s step {j:,}"
+    return f"Aligned, A and B are {mean} apart on average and {worst} at worst, at {where}"
 
 
-def _shape(result: TrajectoryComparison) -> str:
-    assert result.local_costs is not None and result.bottleneck_pair is not None
-    worst, unit = float(result.local_costs[result.bottleneck_index]), cost_unit(result)
-    if worst == 0:
-        return "A and B pass through the same states"
-    i, j = result.bottleneck_pair
-    return (
-        f"Aligned, A and B are {quantity(float(result.local_costs.mean()), unit)} apart on average "
-        f"and {quantity(worst, unit)} at worst, where A’s step {i:,} meets B’s step {j:,}"
-    )
-
-
-def _timing(result: TrajectoryComparison) -> str:
-    assert result.lags is not None and result.times is not None
-    notable = _NOTABLE_LAG * np.ptp(result.times, axis=0).max()
-    late, early = float(result.lags.max()), -float(result.lags.min())
+def _timing(walk: Walk, duration_ratio: float | None) -> str:
+    notable = _NOTABLE_LAG * np.ptp(walk.times, axis=0).max()
+    extremes = [(walk.lags.max(), "behind"), (-walk.lags.min(), "ahead")]
     spans = [
-        f"{duration(span, result.diagnostics['time_unit'])} {side}"
-        for span, side in sorted([(late, "behind"), (early, "ahead")], reverse=True)
+        f"{_duration(span, walk.time_unit)} {side}"
+        for span, side in sorted(extremes, reverse=True)
         if span > notable
     ]
     if not spans:
         return "they keep the same pace"
-    clause, ratio = f"B runs up to {' and '.join(spans)}", result.duration_ratio
-    if ratio and max(ratio, 1 / ratio) > _NOTABLE_RATIO:
-        clause += f", and lasts {quantity(ratio)}× as long"
+    clause = f"B runs up to {' and '.join(spans)}"
+    if duration_ratio and max(duration_ratio, 1 / duration_ratio) > _NOTABLE_RATIO:
+        clause += f", and lasts {quantity(duration_ratio)}× as long"
     return clause
+
+
+def _duration(value: float, unit: str) -> str:
+    text = quantity(value)
+    if "." in text and "e" not in text:
+        text = text.rstrip("0").rstrip(".")
+    return "1 step" if (text, unit) == ("1", "steps") else f"{text} {unit}"

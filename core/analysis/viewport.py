@@ -19,6 +19,11 @@ class Span(NamedTuple):
     def whole(cls, steps: int, pixels: int) -> "Span":
         return cls(-0.5, steps - 0.5, pixels)
 
+    def narrowed(self, start: float, end: float) -> "Span":
+        """The part of this span between two positions; all of it, if there is no such part."""
+        start, end = max(start, self.start), min(end, self.end)
+        return Span(start, end, self.pixels) if start < end else self
+
     def cells(self, steps: int) -> "Span":
         """The whole steps that this span touches, each on one pixel at most."""
         first = min(max(math.floor(self.start + 0.5), 0), steps - 1)
