@@ -91,9 +91,8 @@ def test_paths_and_batches_agree_and_name_the_approximation(rng, method):
     measure = measure.fit(runs)
     result = measure.compare(runs[2], runs[3])
     assert_allclose([result.local_costs.sum(), measure.pairwise(runs)[2, 3]], result.value, 1e-9)
-    assert {"relaxed": "locally shortest"}.get(method, method) in result.diagnostics[
-        "approximation"
-    ]
+    stated = result.diagnostics["approximation"]["local_metric"]
+    assert {"relaxed": "locally shortest"}.get(method, method) in stated
     assert result.diagnostics["local_metric"]["decoder"] == "sphere"
 
 

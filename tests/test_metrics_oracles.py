@@ -202,7 +202,8 @@ def test_every_measure_takes_or_refuses_each_metric(rng, name, kind):
             kind(local_metric=metric)
         return
     runs = [replace(run, times=np.linspace(0, 1, len(run)) ** 2) for run in runs]
-    measure = kind(local_metric=metric).fit(runs)
+    given = {"gap": 0.5} if kind is wl.ERPMeasure else {}  # The origin has no direction.
+    measure = kind(local_metric=metric, **given).fit(runs)
     matrix = measure.pairwise(runs)
     for i, j in permutations(range(3), 2):
         assert_allclose(measure.compare(runs[i], runs[j]).value, matrix[i, j], 1e-9, 1e-12)

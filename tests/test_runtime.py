@@ -56,7 +56,15 @@ def test_the_core_imports_nothing_heavy():
 def test_the_sweep_is_right_without_vector_extensions():
     """A processor without AVX-512 gets strips of another height."""
     tests = Path(__file__).with_name("test_sweep.py")
-    command = [sys.executable, "-m", "pytest", "-q", str(tests), "-k", "normalised and band"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        str(tests),
+        "-k",
+        "fused-normalised or tiles-lcss_steps",
+    ]
     environment = os.environ | {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}
     finished = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stdout

@@ -9,7 +9,7 @@ from numpy.polynomial import Chebyshev, Polynomial
 from warplens.arrays import Floats
 from warplens.kernels.blocks import fill_by_formula
 from warplens.kernels.jit import compiled_methods, inline, kernel
-from warplens.kernels.lanes import LANES, Lanes, bits, where
+from warplens.kernels.lanes import LANES, Lanes, bits, multiply_add, where
 from warplens.kernels.wavefront import load, splat, store_value
 
 _NEARLY_OPPOSITE = 4 - 1e-2  # Past this squared chord, what it lacks of 4 has too few digits.
@@ -34,7 +34,7 @@ _SHORT, _ANY = _arc_over_chord(_SHORT_SQUARE, 3), _arc_over_chord(2, 17)
 def _arc(square: Lanes, coefficients: tuple[float, ...]) -> Lanes:
     ratio = splat(0.0)
     for coefficient in coefficients:
-        ratio = ratio * square + coefficient
+        ratio = multiply_add(ratio, square, coefficient)
     return ratio * math.sqrt(square)
 
 

@@ -58,11 +58,11 @@ class ERPMeasure(BorderedEditMeasure):
 
 
 def _at_rest(point: Floats, like: Trajectory) -> Trajectory:
-    """Two steps at the point, with zeros for whatever else a metric reads from `like`."""
-    zeros = {
-        name: np.zeros((2 + len(rows) - len(like), *rows.shape[1:]))
-        for name in ("std", "actions", "rewards")
+    """Two steps at the point, with std 1, and zero actions and rewards, if `like` has them."""
+    fields = {
+        name: np.full((2 + len(rows) - len(like), *rows.shape[1:]), value)
+        for name, value in {"std": 1.0, "actions": 0.0, "rewards": 0.0}.items()
         if (rows := getattr(like, name)) is not None
     }
     times = None if like.times is None else [0, 1]
-    return Trajectory(np.repeat(point, 2, axis=0), times, id="gap", **zeros)
+    return Trajectory(np.repeat(point, 2, axis=0), times, id="gap", **fields)

@@ -99,8 +99,9 @@ class HaversineMetric(SphericalMetric):
         return points
 
     def average(self, trajectory: Trajectory, starts: Ints) -> Floats:
-        x, y, z = means(self.embed(trajectory, trajectory.states[0]), starts).T
-        return np.asarray(np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))]).T)
+        east, north, up = means(self.embed(trajectory, np.zeros(2)), starts).T
+        angles = np.arctan2(east, up), np.arctan2(north, np.hypot(east, up))
+        return np.asarray(np.degrees(angles).T)
 
 
 class _ProductArcTiles(Tiles):
