@@ -12,14 +12,14 @@ from threadpoolctl import threadpool_info
 from benchmarks.timing import Row, at_most
 from warplens.kernels.lanes import LANES
 
-SECTIONS = ("peers", "elastic", "geometric", "budgets", "app")
+SECTIONS = ("peers", "elastic", "geometric", "metrics", "budgets", "app")
 
 
 def rows(section: str, data: Path | None) -> Iterator[Row]:
     module = import_module(f"benchmarks.{section}")
     if section == "app":
         return (at_most(*figures) for figures in module.run())
-    return iter(module.run() if section == "budgets" else module.run(data))
+    return iter(module.run() if section in ("metrics", "budgets") else module.run(data))
 
 
 def main() -> int:

@@ -3,7 +3,7 @@
 import math
 from typing import Any, NamedTuple
 
-from warplens.arrays import Floats
+from warplens.arrays import Floats, Ints
 from warplens.kernels.blocks import fill_by_formula
 from warplens.kernels.jit import compiled_methods, inline, kernel
 from warplens.kernels.lanes import LANES, Lanes, bits
@@ -55,15 +55,15 @@ def fill_tile(norm: int, x: Floats, y: Floats, out: Floats) -> None:
 
 
 @kernel
-def repair_tile(x: Floats, y: Floats, floors: Floats, tile: Any) -> None:
+def repair_tile(x: Floats, y: Floats, rows: Ints, columns: Ints, floors: Floats, tile: Any) -> None:
     """Recompute directly each squared distance below its row's floor, where products cancel."""
-    width = len(y)
-    for i in range(len(x)):
+    width = len(columns)
+    for r, i in enumerate(rows):
         for start in range(0, width, LANES):
-            if bits(load(tile, i * width + start) < floors[i]):
-                for j in range(start, min(start + LANES, width)):
-                    if tile[i * width + j] < floors[i]:
-                        tile[i * width + j] = between(SQUARED, x, i, y, j)
+            if bits(load(tile, r * width + start) < floors[i]):
+                for c in range(start, min(start + LANES, width)):
+                    if tile[r * width + c] < floors[i]:
+                        tile[r * width + c] = between(SQUARED, x, i, y, columns[c])
 
 
 @kernel

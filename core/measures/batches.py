@@ -20,7 +20,7 @@ from warplens.runtime import check_cancelled
 
 GROUP = len(INTERLEAVED)
 _TASK_WORK = 2**25
-_TILE_CELLS = 2**18
+_TILE_CELLS = 2**19
 
 # Takes the positions of some xs and ys, and their last rows as (channel, x, y, column).
 Receiver = Callable[[Ints, Ints, Floats], None]
@@ -49,10 +49,11 @@ class Batches:
 
     def tasks(self, receive: Receiver) -> Iterator[Task]:
         """The longest first, so that the cores finish together."""
+        cell_work = max(self._dim if self._tiles is None else self._dim // 16, 4)
         for stop in range(len(self._ys.offsets) - 1, 0, -GROUP):
             group = range(max(stop - GROUP, 0), stop)
             count = stop - 1 if self._ys is self._xs else len(self._xs.offsets) - 1
-            row_work = _length(self._ys, stop - 1) * GROUP * max(self._dim, 4)
+            row_work = _length(self._ys, stop - 1) * GROUP * cell_work
             for members in self._runs(range(count), _TASK_WORK // row_work):
                 yield partial(self._run, members, group, receive)
 
@@ -74,6 +75,7 @@ class Batches:
         starts, stops = self._ys.offsets[owners], self._ys.offsets[owners + 1]
         columns = np.minimum(starts + np.arange(width)[:, np.newaxis], stops - 1).ravel()
         most_rows = max(_TILE_CELLS // len(columns), _length(self._xs, members[-1]))
+        most_rows = min(most_rows, int(np.ptp(self._xs.offsets[[members.start, members.stop]])))
         room = self._tiles.room(TILE_MARGIN + (most_rows + LANES // GROUP) * (len(columns) + GROUP))
         ends = []
         for run in self._runs(members, most_rows):

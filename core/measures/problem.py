@@ -33,7 +33,7 @@ class Problem(NamedTuple):
         """Whether BLAS beats computing costs in the sweep. The figures are measured nanoseconds."""
         if self.metric.norm not in (SQUARED, EUCLIDEAN):
             return self.metric.norm is None
-        return tile_cells * (0.4 + 0.022 * dim) + 60_000 < fused_cells * 0.07 * dim
+        return tile_cells * (0.7 + 0.022 * dim) + 60_000 < fused_cells * 0.07 * dim
 
     def tiles(self, x: Floats, y: Floats) -> Tiles:
         tiles = self.metric.tiles(x, y, self.precision)

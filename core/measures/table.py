@@ -113,7 +113,7 @@ class Table:
         return found
 
     def admits(self, rows: Ints, columns: Ints) -> Bools:
-        return (self.opens[rows] <= columns) & (columns < self.closes[rows])
+        return np.asarray((self.opens[rows] <= columns) & (columns < self.closes[rows]))
 
     def position(self, rows: Ints, columns: Ints) -> Ints:
         """Where admissible cells come when all of them are listed row after row."""

@@ -56,6 +56,7 @@ class ProductTiles(Tiles):
 
     def __init__(self, norm: int, x: Floats, y: Floats, precision: str) -> None:
         self._x, self._y = x, y
+        self._rows, self._columns = np.arange(len(x)), np.arange(len(y))
         self.take_root = norm == EUCLIDEAN
         centre = (_sampled_mean(x) + _sampled_mean(y)) / 2
         (left, x_norms), (right, y_norms) = _centred(x, centre), _centred(y, centre)
@@ -73,7 +74,7 @@ class ProductTiles(Tiles):
     def fill(self, rows: Picks, columns: Picks, out: NDArray[Any]) -> None:
         left, right = self._left[rows], self._right[columns]
         np.matmul(left, right.T, out=out[: len(left) * len(right)].reshape(len(left), len(right)))
-        repair_tile(self._x[rows], self._y[columns], self._floors[rows], out)
+        repair_tile(self._x, self._y, self._rows[rows], self._columns[columns], self._floors, out)
 
 
 def norm_tiles(norm: int, x: Floats, y: Floats, precision: str) -> Tiles:
