@@ -3,6 +3,7 @@
 `Name` is drawn by assets/name.js and styled by assets/name.css.
 """
 
+import json
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -34,6 +35,12 @@ class Component(JSComponent):
         params = {"margin": 0, "sizing_mode": "stretch_width", **params}
         super().__init__(**params)  # type: ignore[no-untyped-call]
 
+    @classmethod
+    def _patch_datamodel_ref(cls, props: Any, ref: str) -> None:
+        """Tag only this component's data. Panel would search all its plots, on every update."""
+        if (tag := f"__ref:{ref}") not in props.tags:
+            props.tags.append(tag)
+
 
 class Grid(Component):
     """Children in one of the arrangements of grid.css."""
@@ -46,7 +53,7 @@ class Form(Component):
     """Controls. One component draws them all, where a widget for each would slow the first view."""
 
     arrangement: Any = param.Selector(objects=["stacked", "inline"])
-    fields = param.List()
+    fields = param.String("[]", doc="As JSON, which is far quicker to compare and to send.")
     # The browser sends with each message a number that comes back here, to say that `fields` has
     # taken the message into account: a refused value reverts, and a late answer moves no slider.
     answered = param.Integer()
@@ -59,7 +66,7 @@ class Form(Component):
     def present(self, fields: Iterable[Field]) -> None:
         self._fields = {field.name: field for field in fields}
         specs = [field.spec() for field in self._fields.values()]
-        self.param.update(fields=specs, answered=self._received)
+        self.param.update(fields=json.dumps(specs), answered=self._received)
 
     def _handle_msg(self, data: Message) -> None:
         self._received = data["number"]

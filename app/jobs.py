@@ -33,7 +33,7 @@ class Job(Generic[Result]):
         self._key: object = _NO_REQUEST
         self._result: Result | None = None
         self.error: str | None = None
-        self.is_running = False
+        self.is_running = self.is_wanted = False
 
     def __call__(
         self, work: Callable[..., Result], *arguments: Any, key: object = None
@@ -42,6 +42,7 @@ class Job(Generic[Result]):
 
         Requests count as the same if their keys are equal; by default, the arguments are the key.
         """
+        self.is_wanted = True
         key = arguments if key is None else key
         if key != self._key:
             self.cancel()

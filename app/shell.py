@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from urllib.parse import urlencode
 
 import panel as pn
+from panel.util import edit_readonly
 from panel_material_ui.template.base import Page as Frame
 
 from warplens import assets
@@ -54,6 +55,9 @@ class Shell:
             stylesheets=[assets.text("theme.css"), assets.text("frame.css")],
             raw_css=[assets.text("document.css")],
         )
+        # The frame would otherwise be redrawn twice for each message from any visitor.
+        with edit_readonly(self.frame):
+            self.frame.busy = False
         self.frame.param.watch(lambda _: state.refresh(), "dark_theme")
         document.theme = THEME
         document.on_session_destroyed(lambda _: state.close())

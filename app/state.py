@@ -23,7 +23,7 @@ class View(Protocol):
     """A part of the page."""
 
     def compute(self) -> None:
-        """Ask jobs for whatever the state calls for. It is called often, and must be quick."""
+        """Ask jobs, quickly, for all that the state calls for. Any not asked is cancelled."""
 
     def draw(self) -> None:
         """Show what has been computed, and mark the rest as pending."""
@@ -54,12 +54,14 @@ class State:
         self._last_selection: Selection | None = None
         self._waiting_since: float | None = None
         self._has_loaded = False
-        pn.state.onload(self._finish_loading)
+        # A tick later, because Panel batches no changes until its own loading is over.
+        pn.state.onload(lambda: document.add_next_tick_callback(self._finish_loading))
 
     @property
     def problem(self) -> str | None:
-        """Why there is no fitted measure, if one is not merely on its way."""
-        return self.selection.problem if self.selection else self._selecting.error
+        """Why the current choices give no result."""
+        errors = (job.error for job in self._jobs if job.is_wanted and job is not self._reading)
+        return next(filter(None, errors), self.selection.problem if self.selection else None)
 
     @property
     def is_reading_upload(self) -> bool:
@@ -94,10 +96,15 @@ class State:
 
     def refresh(self) -> None:
         """Start the work that is due, then draw: when it is all done, or has taken a while."""
+        for job in self._jobs:
+            job.is_wanted = False
         self._open_uploads()
         self._select()
         for view in self.views:
             view.compute()
+        for job in self._jobs:
+            if not job.is_wanted:
+                job.cancel()
 
         is_busy = any(job.is_running and not job.delay for job in self._jobs)
         if is_busy and self._waiting_since is None:
@@ -118,17 +125,11 @@ class State:
             self._draw()
 
     def _draw(self) -> None:
-        if self._is_loading_in_browser:
+        if not self._has_loaded:  # Panel loses changes that are made while the browser loads.
             return
         with pn.io.hold(self._document):
             for view in self.views:
                 view.draw()
-
-    @property
-    def _is_loading_in_browser(self) -> bool:
-        """Panel loses changes between sending the document and hearing that it has loaded."""
-        session = getattr(self._document.session_context, "session", None)
-        return bool(session and session.connection_count and not self._has_loaded)
 
     def _finish_loading(self) -> None:
         self._has_loaded = True
@@ -136,7 +137,6 @@ class State:
 
     def _select(self) -> None:
         if self._last_selection and self._last_selection.choices == self.choices:
-            self._selecting.cancel()
             self.selection = self._last_selection
             return
         self.selection = self._selecting(self._selector.select, self.choices, dict(self.files))

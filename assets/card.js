@@ -53,10 +53,12 @@ export function render({model, view, el}) {
     const current = viewOf(plot);
     if (JSON.stringify(current) !== JSON.stringify(reported)) model.send_msg((reported = current));
   }
-  plot.repainted.connect(() => {
+  function catchUp() {
     overlay.draw();
     zoomOut.hidden = !isZoomed();
     clearTimeout(timer);
-    if (model.reports_view) timer = setTimeout(reportView, VIEW_SETTLES);
-  });
+    if (model.reports_view && model.status === "ready") timer = setTimeout(reportView, VIEW_SETTLES);
+  }
+  plot.repainted.connect(catchUp);
+  model.on("status", () => requestAnimationFrame(catchUp));
 }

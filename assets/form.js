@@ -25,12 +25,12 @@ export function render({model, el}) {
   el.dataset.arrangement = model.arrangement;
   model.on("msg:custom", (reply) => fields.get(reply.name)?.receive(reply));
   follow(model, ["fields", "answered"], () => {
-    const names = new Set(model.fields.map(({name}) => name));
+    const specs = JSON.parse(model.fields), names = new Set(specs.map(({name}) => name));
     for (const [name, field] of fields) {
       if (!names.has(name)) fields.delete(name), field.el.remove();
     }
     // Fields that stay are left in place, to keep their focus and any drag.
-    model.fields.forEach((spec, place) => {
+    specs.forEach((spec, place) => {
       if (!fields.has(spec.name)) fields.set(spec.name, create(spec));
       const field = fields.get(spec.name);
       if (el.children[place] !== field.el) el.insertBefore(field.el, el.children[place]);

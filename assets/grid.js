@@ -1,4 +1,7 @@
-export function render({model, el}) {
+export function render({model, view, el}) {
+  // CSS places the children, and each plot follows its own size. Left to itself, Bokeh would lay
+  // out all plots again for each grid around them, and fail on those not yet rendered.
+  Object.defineProperty(view, "layoutable_views", {value: [], configurable: true});
   el.dataset.arrangement = model.arrangement;
   el.append(...model.get_child("items"));
 }

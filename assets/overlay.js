@@ -74,7 +74,11 @@ export class Overlay {
   drawMargins() {
     const above = this.source("above"), right = this.source("right");
     if (!above?.data.value.length) return;
-    const {bbox, x_scale, y_scale} = this.plot.frame;
+    const {bbox, x_scale, y_scale, x_range, y_range} = this.plot.frame;
+    const inputs = [above.data, right.data, bbox.width, bbox.height, x_range.start, x_range.end, y_range.start, y_range.end];
+    if (inputs.every((input, k) => input === this.marginInputs?.[k])) return;
+    this.marginInputs = inputs;
+
     let low = Infinity, high = -Infinity;
     for (const value of [...above.data.value, ...right.data.value]) {
       if (value < low) low = value;

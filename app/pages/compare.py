@@ -6,8 +6,6 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-import panel as pn
-
 from warplens.analysis.projection import coordinate_names
 from warplens.analysis.summary import summarize
 from warplens.analysis.walk import Walk
@@ -60,7 +58,6 @@ class ComparePage:
         )
         self._show_alignment = skipping_repeats(self._draw_alignment)
         self._show_frame = skipping_repeats(self._draw_frame)
-        pn.state.onload(self._add_details)
 
     def to_query(self) -> Mapping[str, Any]:
         return self._options.to_query()
@@ -73,7 +70,7 @@ class ComparePage:
 
     def draw(self) -> None:
         found, selection = self._found, self._state.selection
-        failed = found.problem is not None
+        failed = self._state.problem is not None
         self._draw_verdict(selection)
         self._show_alignment(found.result)
         if selection and found.result:
@@ -86,12 +83,12 @@ class ComparePage:
         if self._details:
             if selection:
                 self._details.axes_form.present(self._axes_fields(selection.a))
-            self._details.draw(found, selection)
+            self._details.draw(found)
 
     def _add_details(self) -> None:
-        """Each plot costs the browser about 0.1 s, so those below the fold come second."""
+        """Each plot costs the browser about 0.1 s, so those below wait for the first two."""
         self._details = Details(self._state)
-        self._state.refresh()
+        self._details.draw(self._found)
         self._below.items = self._details.cards
 
     def _look(self, **changes: Any) -> None:
@@ -110,6 +107,8 @@ class ComparePage:
     def _follow_view(self, plot: str, event: Any) -> None:
         width, height = (min(max(int(count), 1), _MOST_PIXELS) for count in event.data["pixels"])
         self._pixels[plot] = width, height
+        if self._details is None and self._found.free:
+            self._add_details()
         self._look(zoom=parse_zoom(event.data["zoom"]) if event.data["zoom"] else None)
 
     def _set_leash(self, text: str) -> None:
@@ -126,7 +125,7 @@ class ComparePage:
         self._verdict.param.update(
             sentence=summarize(result) if result else "",
             figures=figures(result, space.frechet if space else None) if result else [],
-            problem=self._found.problem or "",
+            problem=self._state.problem or "",
             can_reset=bool(self._state.choices.settings),
             snippets=_snippets(selection) if selection and selection.measure else {},
         )
@@ -192,14 +191,16 @@ class Details:
     """The views below the fold."""
 
     def __init__(self, state: State) -> None:
+        self._state = state
         self.axes_form, self._facts = Form(arrangement="inline"), Facts(heading="Behind the number")
         self._routes, self._cost, self._lag = Routes(self.axes_form), CostProfile(), LagProfile()
         self._context = ShapeTiming(lambda a, b: state.choose(a=a, b=b))
         plots = self._routes, self._cost, self._lag, self._context
         self.cards = [*(plot.card for plot in plots), self._facts]
 
-    def draw(self, found: Findings, selection: Selection | None) -> None:
-        result, failed = found.result, found.problem is not None
+    def draw(self, found: Findings) -> None:
+        result, selection = found.result, self._state.selection
+        failed = self._state.problem is not None
         self._routes.show(result, found.space and found.space.frechet, found.axes, failed=failed)
         self._cost.show(result, failed=failed)
         self._lag.show(result, failed=failed)

@@ -30,7 +30,6 @@ class Findings:
     space: FreeSpace | None = None
     free: FreeSpaceRaster | None = None
     context: Context | None = None
-    problem: str | None = None
 
 
 class Finder:
@@ -42,37 +41,35 @@ class Finder:
         self._space: Job[FreeSpace] = state.new_job()
         self._free: Job[FreeSpaceRaster] = state.new_job()
         self._context: Job[Context] = state.new_job(_CONTEXT_DELAY)
+        self._has_first_plot = False
 
     def find(self, options: Options, costs_pixels: Pixels, free_pixels: Pixels) -> Findings:
-        selection, found = self._state.selection, Findings(problem=self._state.problem)
+        selection, found = self._state.selection, Findings()
         if selection is None or (measure := selection.measure) is None:
-            for job in (self._result, self._costs, self._free, self._context):
-                job.cancel()
             return found
-
         a, b, metric = selection.a, selection.b, measure.local_metric
         found.result = self._result(_compare, measure, a, b)
         if found.result is None:
-            found.problem = self._result.error
             return found
 
         accumulated = options.costs == "accumulated" and measure.accumulates
         cells = options.viewport(a, b, costs_pixels).cells(len(a), len(b))
         found.costs = self._costs(cost_raster, measure, a, b, cells, accumulated)
         found.axes = self._axes(project, a, b, metric, options.axis_keys(a))
+        # On a cold start, compiling the free space's kernels would hold up the first plot.
+        self._has_first_plot |= found.costs is not None
+        if not self._has_first_plot:
+            return found
+
         same_space = a, b, metric, to_settings(frechet_beside(measure))
         found.space = space = self._space(FreeSpace, measure, a, b, key=same_space)
-        if space is not None:
-            epsilon = space.distance if options.leash is None else options.leash
-            viewport = options.viewport(a, b, free_pixels)
-            found.free = self._free(FreeSpace.raster, space, epsilon, viewport)
-        if found.free is not None:
-            same_context = selection.readings, selection.flat_settings
-            found.context = self._context(_context, measure, selection, key=same_context)
-
-        parts = self._costs, self._axes, self._space, self._free, self._context
-        asked = parts[: 3 + (space is not None) + (found.free is not None)]
-        found.problem = next((job.error for job in asked if job.error), None)
+        if space is None:
+            return found
+        epsilon = space.distance if options.leash is None else options.leash
+        viewport = options.viewport(a, b, free_pixels)
+        found.free = self._free(FreeSpace.raster, space, epsilon, viewport)
+        same_context = selection.readings, selection.flat_settings
+        found.context = self._context(_context, measure, selection, key=same_context)
         return found
 
 

@@ -58,6 +58,6 @@ class Pixels:
 
 def draw_path(chart: Chart, source: ColumnDataSource) -> None:
     """A line with a halo, which shows on any colour."""
-    for color, width, alpha in ((PAPER, 4.5, 0.85), (INK, 2, 1)):
+    for color, width, alpha in ((PAPER, 3.5, 0.8), (INK, 1.6, 1)):
         line = Line(line_color=color, line_width=width, line_alpha=alpha, line_join="bevel")
         chart.draw(source, line)

@@ -21,6 +21,7 @@ class ShapeTiming(Figure[TrajectoryComparison, Context]):
             y_range=DataRange1d(range_padding=0.15),
         )
         self._others, self._own = new_source("x", "y", "a", "b"), new_source("x", "y")
+        self._own.data = {"x": [0], "y": [0]}  # Bokeh warns of a plot with no data to frame.
         dots = Scatter(size=7, fill_color=GREY, fill_alpha=0.55, line_color=None)
         others = chart.draw(self._others, dots)
         chart.draw(self._own, Scatter(size=15, fill_color=TEAL, line_color=PAPER, line_width=2))
