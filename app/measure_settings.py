@@ -69,7 +69,8 @@ def applicable(chosen: Mapping[str, Any], a: Trajectory, b: Trajectory) -> list[
         if kind is None:
             return
         usual = to_settings(moderate_window(kind, a, b)) if issubclass(kind, Window) else recipe
-        for name, parameter in settings_of(kind).items():
+        # What a class adds to its bases says the most about it, so that comes first.
+        for name, parameter in sorted(settings_of(kind).items(), key=lambda p: p[1].owner != kind):
             if name in CHOICES:
                 yield from of_choice(name)
             else:

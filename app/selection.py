@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from warplens.app.choices import Choices
@@ -10,6 +10,7 @@ from warplens.app.files import DataFile, Reading
 from warplens.app.measure_settings import Setting, applicable
 from warplens.data import Trajectory
 from warplens.errors import InputError
+from warplens.io.source import SAMPLE_PREFIX
 from warplens.measures import Measure
 from warplens.measures.settings import from_settings, to_settings
 from warplens.metrics import LatentMetric
@@ -48,7 +49,7 @@ class Selector:
 
     def select(self, choices: Choices, files: Mapping[str, DataFile]) -> Selection:
         notices: list[str] = []
-        choices = _with_known_files(choices, files, notices)
+        choices = _with_usable_files(choices, files, notices)
         first = _read(files[str(choices.file)], choices.key, notices)
         second = _read(files[choices.file_b], choices.key_b, notices) if choices.file_b else first
         readings = tuple(dict.fromkeys([first, second]))
@@ -64,7 +65,7 @@ class Selector:
                     f"{setting.refused[asked]}, so {setting.label.lower()} is now "
                     f"{setting.options[setting.value]} instead of {setting.options[asked]}."
                 )
-                del kept[setting.name]
+                kept[setting.name] = setting.value
         choices = replace(choices, settings=kept)
 
         selection = Selection(choices, readings, a, b, settings, None, None, notices)
@@ -92,26 +93,40 @@ def _everything_in(readings: tuple[Reading, ...]) -> list[Trajectory]:
     return [trajectory for reading in readings for trajectory in reading.runs]
 
 
-def _with_known_files(
+def _with_usable_files(
     choices: Choices, files: Mapping[str, DataFile], notices: list[str]
 ) -> Choices:
-    for name in dict.fromkeys([choices.file, choices.file_b]):
-        if name is not None and name not in files:
-            notices.append(f"The link names {name!r}, which is not open here. Upload it to go on.")
-    if choices.file_b is not None and choices.file_b not in files:
+    @cache
+    def is_usable(name: str) -> bool:
+        try:
+            if name not in files:
+                raise InputError(f"The link names {name!r}, which is not open here. Upload it.")
+            files[name].read()
+        except InputError as error:
+            notices.append(str(error))
+            return False
+        return True
+
+    if choices.file_b is not None and not is_usable(choices.file_b):
         choices = replace(choices, file_b=None, b=None)
-    if choices.file is not None and choices.file not in files:
-        choices = replace(choices, file=None, key=None, a=None)
-        choices = choices if choices.file_b else replace(choices, b=None)
-    return replace(choices, file=choices.file or next(iter(files)))
+    if choices.file is not None and not is_usable(choices.file):
+        b = choices.b if choices.file_b else None
+        choices = replace(choices, file=None, key=None, a=None, b=b)
+    if choices.file is not None:
+        return choices
+    usable = filter(is_usable, files)
+    choices = replace(choices, file=(first := next(usable)))
+    # As in `warplens serve a.npy b.npy`.
+    is_alone = choices.file_b is None and len(files[first].read().runs) == 1
+    if is_alone and not (second := next(usable)).startswith(SAMPLE_PREFIX):
+        return replace(choices, file_b=second)
+    return choices
 
 
 def _read(file: DataFile, key: str | None, notices: list[str]) -> Reading:
     try:
         reading = file.read(key)
     except InputError as error:
-        if key is None:
-            raise
         notices.append(str(error))
         reading = file.read()
     if reading.is_guess:

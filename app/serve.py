@@ -25,5 +25,5 @@ def serve(files: Sequence[str], *, port: int, address: str, show: bool) -> None:
         address=address,
         show=show,
         title="warplens",
-        websocket_origin=[f"{host}:{port}" for host in dict.fromkeys([address, *_LOOPBACK])],
+        websocket_origin=[f"{host}:{port or '*'}" for host in (address, *_LOOPBACK)],
     )

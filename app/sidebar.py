@@ -34,17 +34,13 @@ class Sidebar:
         first, last = selection.readings[0], selection.readings[-1]
         titles = {name: file.title for name, file in self._state.files.items()}
 
-        def with_b(**changes: str | None) -> None:
-            """Change where A comes from, and where B does unless it has a file of its own."""
-            choose(**changes, a=None, b=self._state.choices.b if choices.file_b else None)
-
         yield Field(name="data", label="Data")
         yield Select(
             name="file",
             help=first.file.description or "File",
             options=titles,
             value=choices.file,
-            change=lambda name: with_b(file=name, key=None),
+            change=self._state.open,
         )
         yield self._upload
         if len(first.runs.keys) > 1:
@@ -53,7 +49,7 @@ class Sidebar:
                 label="Array",
                 options=_key_titles(first),
                 value=choices.key or "",
-                change=lambda key: with_b(key=key or None),
+                change=lambda key: choose(key=key or None, a=None, b=choices.file_b and choices.b),
             )
         yield self._picker("a", selection.a, first)
         yield self._picker("b", selection.b, last)

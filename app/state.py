@@ -15,8 +15,9 @@ from warplens.app.limits import KEPT_UPLOADS
 from warplens.app.measure_settings import parse_setting
 from warplens.app.selection import Selection, Selector
 from warplens.errors import InputError
+from warplens.measures.settings import expand_shorthand
 
-_PATIENCE = 0.25  # Seconds to wait for all of a change's results, so as to send them as one.
+_PATIENCE = 0.4  # Seconds to wait for all of a change's results, so as to send them as one.
 
 
 class View(Protocol):
@@ -54,8 +55,7 @@ class State:
         self._last_selection: Selection | None = None
         self._waiting_since: float | None = None
         self._has_loaded = False
-        # A tick later, because Panel batches no changes until its own loading is over.
-        pn.state.onload(lambda: document.add_next_tick_callback(self._finish_loading))
+        pn.state.onload(self._finish_loading)
 
     @property
     def problem(self) -> str | None:
@@ -76,6 +76,10 @@ class State:
         self.notices.clear()
         self.refresh()
 
+    def open(self, file: str) -> None:
+        """Take both A and B from this file."""
+        self.choose(file=file, key=None, a=None, file_b=None, key_b=None, b=None)
+
     def set(self, name: str, text: str) -> None:
         """Change one of the measure's settings."""
         try:
@@ -83,7 +87,8 @@ class State:
         except InputError as error:
             self.notify(str(error))
         else:
-            self.choose(settings={**self.choices.settings, name: value})
+            # A window's own parameter keeps that window, here as in a URL.
+            self.choose(settings={**self.choices.settings, **expand_shorthand({name: value})})
 
     def upload(self, uploads: Sequence[tuple[str, bytes]]) -> None:
         """Open one or two files, given by name and content, if they can be read."""
@@ -133,7 +138,8 @@ class State:
 
     def _finish_loading(self) -> None:
         self._has_loaded = True
-        self.refresh()
+        # A tick later, because Panel batches no changes until its own loading is over.
+        self._document.add_next_tick_callback(self.refresh)
 
     def _select(self) -> None:
         if self._last_selection and self._last_selection.choices == self.choices:

@@ -52,7 +52,7 @@ class Server:
         )
 
     @classmethod
-    def panel(cls, *files: Path, **environment: str) -> "Server":
+    def panel(cls, *files: Path | str, **environment: str) -> "Server":
         """`panel serve app`, from the root of the repository."""
         command = ["-m", "panel", "serve", "app", "--address=127.0.0.1", "--port=PORT"]
         arguments = ["--args", *map(str, files)] if files else []
@@ -102,7 +102,8 @@ class Visitor:
 
     def open(self, url: str, **query: Any) -> "Visitor":
         self.go(url, **query)
-        self.page.locator(".card").nth(CARDS - 1).wait_for()
+        refusal = self.page.locator(".verdict [role=alert]")
+        self.page.locator(".card").nth(CARDS - 1).or_(refusal).wait_for()
         return self.settle()
 
     def settle(self, **query: Any) -> "Visitor":

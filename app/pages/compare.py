@@ -40,6 +40,7 @@ class ComparePage:
         self._state, self._finder, self._found = state, Finder(state), Findings()
         self._options = Options.from_query(state.query, state.notices.append)
         self._options_are_for: Selection | None = None
+        self._is_framed = False
         self._pixels: dict[str, Pixels] = {"costs": _FIRST_PIXELS, "free": _FIRST_PIXELS}
 
         self._verdict, self._player, self._plane = Verdict(), Player(), Plane()
@@ -57,7 +58,6 @@ class ComparePage:
             arrangement="page", items=[self._verdict, centre, self._below, self._player]
         )
         self._show_alignment = skipping_repeats(self._draw_alignment)
-        self._show_frame = skipping_repeats(self._draw_frame)
 
     def to_query(self) -> Mapping[str, Any]:
         return self._options.to_query()
@@ -74,7 +74,7 @@ class ComparePage:
         self._draw_verdict(selection)
         self._show_alignment(found.result)
         if selection and found.result:
-            self._show_frame(selection.a, selection.b)
+            self._frame_new_pair(selection.a, selection.b)
             self._costs_form.present(self._costs_fields(selection))
             self._leash_form.present(self._leash_fields())
         along = found.axes and next((x for x in found.axes if x.kind != "time"), found.axes[0])
@@ -99,6 +99,7 @@ class ComparePage:
         """A zoom belongs to one pair, an ε to one pair under one metric, and axes to one file."""
         if (old.a, old.b) != (new.a, new.b):
             self._options = replace(self._options, zoom=None, leash=None)
+            self._is_framed = False
         if old.flat_settings["local_metric"] != new.flat_settings["local_metric"]:
             self._options = replace(self._options, leash=None)
         if old.readings[0] != new.readings[0]:
@@ -130,8 +131,12 @@ class ComparePage:
             snippets=_snippets(selection) if selection and selection.measure else {},
         )
 
-    def _draw_frame(self, a: Trajectory, b: Trajectory) -> None:
-        self._plane.frame(*(each.viewport(a, b, (1, 1)) for each in (Options(), self._options)))
+    def _frame_new_pair(self, a: Trajectory, b: Trajectory) -> None:
+        """Only once: after that, the browser decides the zoom."""
+        if not self._is_framed:
+            whole, shown = (each.viewport(a, b, (1, 1)) for each in (Options(), self._options))
+            self._plane.frame(whole, shown)
+            self._is_framed = True
 
     def _draw_alignment(self, result: TrajectoryComparison | None) -> None:
         if result is None:

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from warplens.analysis.summary import quantity
+from warplens.analysis.summary import counted, quantity
 from warplens.analysis.walk import Walk
 from warplens.app.selection import Selection
+from warplens.data import Trajectory
 from warplens.measures import TrajectoryComparison
 
 
@@ -29,15 +30,12 @@ def figures(
 
 def contract(selection: Selection, result: TrajectoryComparison) -> list[list[str]]:
     facts = result.diagnostics
-    (n, m), masked = facts["lengths"], facts["mask"]["masked_steps"]
+    n, m = facts["lengths"]
     unchecked = [name for name, found in facts["compatibility"].items() if found == "unchecked"]
-    sides = zip("AB", (selection.a, selection.b), masked, strict=True)
     return [
-        *(
-            [name, _listed(run.id, run.label, f"{len(run):,} steps", gaps and f"{gaps:,} masked")]
-            for name, run, gaps in sides
-        ),
-        ["Space", f"All {facts['dimensions']:,} dimensions; projections are only for drawing"],
+        ["A", _described(selection.a)],
+        ["B", _described(selection.b)],
+        ["Space", f"{counted(facts['dimensions'], 'dimension')}; projections are only for drawing"],
         ["Pairings", _listed(f"{facts['admissible_cells']:,} of {n * m:,}", facts["steps"])],
         ["True metric", "Yes" if facts["is_metric"] else "No: the triangle inequality can fail"],
         ["Not declared", ", ".join(unchecked).replace("_", " ") or "Nothing"],
@@ -47,6 +45,13 @@ def contract(selection: Selection, result: TrajectoryComparison) -> list[list[st
 def _figure(name: str, label: str, value: float | None, unit: str, note: str) -> dict[str, Any]:
     shown = {} if value is None else {"text": quantity(value, digits=4), "exact": repr(value)}
     return {"name": name, "label": label, "unit": unit, "note": note, **shown}
+
+
+def _described(run: Trajectory) -> str:
+    label = None if run.label is None else f"label {run.label}"
+    masked = len(run) - len(run.steps)
+    steps = counted(len(run), "step") + (f", {masked:,} masked" if masked else "")
+    return _listed(run.id, label, run.source, steps)
 
 
 def _listed(*parts: object) -> str:

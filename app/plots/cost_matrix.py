@@ -48,7 +48,9 @@ class CostMatrix(Figure[TrajectoryComparison, CostRaster, Coordinate]):
             "colors": list(_STOPS),
             "ticks": [quantity(value, digits=2) for value in (low, high)],
         }
-        self.card.param.update(legend=legend, scale=scale)
+        is_masked = any(result.diagnostics["mask"]["masked_steps"])
+        caption = "Masked steps are blank" if is_masked else ""
+        self.card.param.update(legend=legend, scale=scale, caption=caption)
 
     def _draw_path(self, result: TrajectoryComparison) -> None:
         walk = Walk.of(result)

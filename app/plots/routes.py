@@ -15,8 +15,9 @@ from warplens.app.plots.style import GREY, WORST, A, B, bottleneck_marker
 from warplens.arrays import Floats
 from warplens.measures import TrajectoryComparison
 
-_MOST_LINKS = 160
+_MOST_LINKS = 120
 _MOST_DOTTED_STEPS = 150
+_MOST_THICK_STEPS = 1500  # Hairlines paint many times faster.
 _ENDS = ("x", "y", "x1", "y1")
 
 Axes = tuple[Coordinate, Coordinate]
@@ -33,7 +34,7 @@ class Routes(Figure[TrajectoryComparison, TrajectoryComparison, Axes]):
         self._dots = new_source("x", "y", "color", "size")
         lines = MultiLine(xs="xs", ys="ys", line_color="color", line_width="width")
         lines.line_join = "round"
-        chart.draw(self._links, _segment(GREY, width=1, alpha=0.6))
+        chart.draw(self._links, _segment(GREY, width=1, alpha=0.45))
         chart.draw(self._curves, lines)
         chart.draw(self._dots, Scatter(size="size", fill_color="color", line_color=None))
         chart.draw(self._leash, _segment(WORST, width=2, alpha=1))
@@ -57,17 +58,17 @@ class Routes(Figure[TrajectoryComparison, TrajectoryComparison, Axes]):
         self._leash_ends.data = {xy: np.append(leash[xy], leash[f"{xy}1"]) for xy in "xy"}
 
     def _draw_curves(self, x: Coordinate, y: Coordinate) -> None:
-        is_short = max(len(x.a), len(x.b)) <= _MOST_DOTTED_STEPS
+        longest = max(len(x.a), len(x.b))
         self._curves.data = {
             "xs": [compact(x.a), compact(x.b)],
             "ys": [compact(y.a), compact(y.b)],
             "color": [A, B],
-            "width": [1.75 if is_short else 1] * 2,
+            "width": [2 if longest <= _MOST_THICK_STEPS else 1] * 2,
         }
         dots: dict[str, Any] = {"x": [], "y": [], "color": [], "size": []}
         # A's start is the larger, so that both show where they coincide.
         for xs, ys, color, start_size in ((x.a, y.a, A, 14), (x.b, y.b, B, 10)):
-            steps = np.flatnonzero(~np.isnan(xs))[: None if is_short else 1]
+            steps = np.flatnonzero(~np.isnan(xs))[: None if longest <= _MOST_DOTTED_STEPS else 1]
             dots["x"] += xs[steps].tolist()
             dots["y"] += ys[steps].tolist()
             dots["color"] += [color] * len(steps)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from bokeh.models import DataRange1d, HoverTool, Scatter, TapTool
 
 from warplens.analysis.context import Context
+from warplens.analysis.summary import counted
 from warplens.analysis.walk import cost_unit
 from warplens.app.plots.chart import Axis, Chart, new_source
 from warplens.app.plots.figure import Figure
@@ -17,14 +18,14 @@ class ShapeTiming(Figure[TrajectoryComparison, Context]):
         chart = Chart(
             Axis(),
             Axis("Timing (mean phase gap)"),
-            x_range=DataRange1d(range_padding=0.12),
-            y_range=DataRange1d(range_padding=0.15),
+            x_range=DataRange1d(start=0, range_padding=0.2),
+            y_range=DataRange1d(start=0, range_padding=0.2),
         )
-        self._others, self._own = new_source("x", "y", "a", "b"), new_source("x", "y")
-        self._own.data = {"x": [0], "y": [0]}  # Bokeh warns of a plot with no data to frame.
+        self._others = new_source("x", "y", "a", "b")
         dots = Scatter(size=7, fill_color=GREY, fill_alpha=0.55, line_color=None)
         others = chart.draw(self._others, dots)
-        chart.draw(self._own, Scatter(size=15, fill_color=TEAL, line_color=PAPER, line_width=2))
+        self._own = chart.mark(Scatter(size=15, fill_color=TEAL, line_color=PAPER, line_width=2))
+        self._own.data = {"x": [0], "y": [0]}  # Bokeh warns of a plot with no data to frame.
         # Fields in a list of tooltips are inserted as text.
         tooltips = [("A", "@a"), ("B", "@b"), ("Shape", "@x"), ("Timing", "@y")]
         chart.plot.add_tools(
@@ -46,7 +47,7 @@ class ShapeTiming(Figure[TrajectoryComparison, Context]):
         }
         self._own.data = {"x": [result.shape_distortion], "y": [result.timing_distortion]}
         self.chart.x.name("Shape", "mean cost", cost_unit(result))
-        caption = f"{len(context.pairs):,} of {context.population:,} pairs"
+        caption = f"{len(context.pairs):,} of {counted(context.population, 'pair')}"
         if context.refused:
             caption += f"; {context.refused:,} more could not be compared"
         self.card.param.update(caption=caption, resets=self.card.resets + 1)

@@ -31,6 +31,10 @@ def quantity(value: float, unit: str = "", digits: int = 3) -> str:
     return f"{text} {unit}".rstrip()
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def _shape(walk: Walk, i: int, j: int) -> str:
     if walk.worst_cost == 0:
         return "Aligned, A and B do not differ"
