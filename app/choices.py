@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from warplens.app.measure_settings import SETTING_NAMES, parse_setting
@@ -30,12 +31,10 @@ class Choices:
     @classmethod
     def from_query(cls, query: Mapping[str, str], refuse: Callable[[str], None]) -> "Choices":
         """Ids stay text. A setting that is not valid is reported, and costs no other field."""
-        settings = expand_shorthand({name: query[name] for name in query if name in SETTING_NAMES})
-        parsers = {name: lambda text, name=name: parse_setting(name, text) for name in settings}
-        return cls(
-            **{name: query.get(name) for name in _DATA_FIELDS},
-            settings=parse_each(settings, parsers, refuse),
-        )
+        window = expand_shorthand({"window": query["window"]}) if "window" in query else {}
+        parsers = {name: partial(parse_setting, name) for name in SETTING_NAMES}
+        settings = expand_shorthand(parse_each({**query, **window}, parsers, refuse))
+        return cls(**{name: query.get(name) for name in _DATA_FIELDS}, settings=settings)
 
     def to_query(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in _DATA_FIELDS} | dict(self.settings)

@@ -7,6 +7,13 @@ from warplens.app.selection import Selection
 from warplens.measures.settings import from_settings, to_python
 
 
+def snippets(selection: Selection | None) -> dict[str, str]:
+    """By what each is; none until there is a measure."""
+    if selection is None or selection.measure is None:
+        return {}
+    return {"Python": as_python(selection), "command": as_command(selection)}
+
+
 def as_python(selection: Selection) -> str:
     names = ["runs", "others"][: len(selection.readings)]
     reference = "runs" if len(names) == 1 else "[*runs, *others]"

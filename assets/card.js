@@ -2,7 +2,6 @@ import {follow, html} from "warplens/dom.js";
 import {Overlay} from "warplens/overlay.js";
 
 const VIEW_SETTLES = 60; // Milliseconds without a zoom or a resize.
-const ZOOM_HINT = "Drag or Ctrl-scroll to zoom; double-click to zoom out";
 
 function colorBar({title, colors, ticks: [low, high]}) {
   const bar = html("i");
@@ -13,7 +12,9 @@ function colorBar({title, colors, ticks: [low, high]}) {
 /** The plot's zoom, unless it shows all there is, and its size in the screen's own pixels. */
 function viewOf(plot) {
   const {bbox, x_range, y_range} = plot.frame;
-  const isWhole = [x_range, y_range].every(({start, end, bounds}) => !bounds || end - start >= (bounds[1] - bounds[0]) * (1 - 1e-9));
+  const isWhole = [x_range, y_range].every(
+    ({start, end, bounds}) => !bounds || end - start >= (bounds[1] - bounds[0]) * (1 - 1e-9),
+  );
   return {
     zoom: isWhole ? "" : [x_range.start, x_range.end, y_range.start, y_range.end].join(),
     pixels: [bbox.width, bbox.height].map((length) => Math.round(length * devicePixelRatio)),
@@ -21,12 +22,27 @@ function viewOf(plot) {
 }
 
 export function render({model, view, el}) {
-  const plot = view.get_child_view(model.plot), overlay = new Overlay(plot, model.cursor);
-  const heading = html("h2", {title: ZOOM_HINT}), caption = html("p", {class: "caption"});
+  const plot = view.get_child_view(model.plot),
+    overlay = new Overlay(plot, model.cursor);
+  const heading = html("h2"),
+    caption = html("p", {class: "caption"});
   const legend = html("div", {class: "legend"});
-  const zoomOut = html("button", {class: "zoom-out", hidden: true, click: () => plot.reset()}, "Zoom out");
+  const zoomOut = html(
+    "button",
+    {class: "zoom-out", hidden: true, click: () => plot.reset()},
+    "Zoom out",
+  );
+  const hint = html("span", {class: "hint"}, "Drag to zoom");
   const slot = (name) => model[name] && html("div", {class: name}, model.get_child(name));
-  const stage = html("div", {class: "stage"}, slot("plot"), overlay.el, slot("slider"), zoomOut);
+  const stage = html(
+    "div",
+    {class: "stage"},
+    slot("plot"),
+    overlay.el,
+    slot("slider"),
+    zoomOut,
+    hint,
+  );
   el.classList.add("surface");
   el.append(html("header", {}, heading, caption, slot("controls")), legend, stage);
 
@@ -34,16 +50,20 @@ export function render({model, view, el}) {
   follow(model, "caption", () => (caption.textContent = model.caption));
   follow(model, "status", () => (el.dataset.status = model.status));
   follow(model, ["legend", "scale"], () => {
-    const entries = model.legend.map(([swatch, text]) => html("span", {}, html("i", {class: swatch}), text));
+    const entries = model.legend.map(([swatch, text]) =>
+      html("span", {}, html("i", {class: swatch}), text),
+    );
     legend.replaceChildren(...entries, model.scale ? colorBar(model.scale) : "");
   });
 
-  const isZoomed = () => (model.reports_view ? Boolean(viewOf(plot).zoom) : plot.frame.x_range.have_updated_interactively);
+  const isZoomed = () =>
+    model.reports_view ? Boolean(viewOf(plot).zoom) : plot.frame.x_range.have_updated_interactively;
   model.on("resets", () => isZoomed() && plot.reset());
   stage.addEventListener("dblclick", (event) => event.target === plot.el && plot.reset());
   stage.addEventListener("pointermove", (event) => {
     const {left, top} = stage.getBoundingClientRect();
-    if (model.status === "ready" && !event.buttons) overlay.pointAt(event.clientX - left, event.clientY - top);
+    if (model.status === "ready" && !event.buttons)
+      overlay.pointAt(event.clientX - left, event.clientY - top);
   });
   // The text colour has a transition only so that a change of theme can be heard here.
   el.addEventListener("transitionend", (event) => event.target === el && plot.request_repaint());
@@ -57,7 +77,8 @@ export function render({model, view, el}) {
     overlay.draw();
     zoomOut.hidden = !isZoomed();
     clearTimeout(timer);
-    if (model.reports_view && model.status === "ready") timer = setTimeout(reportView, VIEW_SETTLES);
+    if (model.reports_view && model.status === "ready")
+      timer = setTimeout(reportView, VIEW_SETTLES);
   }
   plot.repainted.connect(catchUp);
   model.on("status", () => requestAnimationFrame(catchUp));

@@ -13,8 +13,11 @@ export function Field() {
 export function Note() {
   const el = html("div", {class: "note"});
   function show({label, lines}) {
-    const text = lines.map((line) => html("p", {}, line)), open = el.firstChild?.open;
-    el.replaceChildren(...(label ? [html("details", {open}, html("summary", {}, label), text)] : text));
+    const text = lines.map((line) => html("p", {}, line)),
+      open = el.firstChild?.open;
+    el.replaceChildren(
+      ...(label ? [html("details", {open}, html("summary", {}, label), text)] : text),
+    );
   }
   return {el, show};
 }
@@ -26,15 +29,20 @@ export function Button(id, send) {
 
 export function Select(id, send) {
   const menu = html("select", {id, change: () => send({value: menu.value})});
-  const caption = html("label", {for: id}), el = html("div", {class: "row"}, caption, menu);
+  const caption = html("label", {for: id}),
+    el = html("div", {class: "row"}, caption, menu);
   let listed;
   function show({label, help, options, value}) {
     caption.textContent = label;
     menu.ariaLabel = label || id;
     el.title = help;
-    if (listed !== (listed = JSON.stringify(options))) {
-      menu.replaceChildren(...options.map(([value, title, refusal]) =>
-        html("option", {value, disabled: Boolean(refusal), title: refusal}, title)));
+    if (listed !== JSON.stringify(options)) {
+      listed = JSON.stringify(options);
+      menu.replaceChildren(
+        ...options.map(([value, title, refusal]) =>
+          html("option", {value, disabled: Boolean(refusal), title: refusal}, title),
+        ),
+      );
     }
     menu.value = value;
   }
@@ -46,7 +54,11 @@ export function Switch(id, send) {
   function show({help, options, value: chosen}) {
     el.ariaLabel = help;
     if (!el.firstChild) {
-      el.append(...options.map(([value, title]) => html("button", {value, click: () => send({value})}, title)));
+      el.append(
+        ...options.map(([value, title]) =>
+          html("button", {value, click: () => send({value})}, title),
+        ),
+      );
     }
     for (const button of el.children) button.ariaPressed = button.value === chosen;
   }
@@ -54,11 +66,24 @@ export function Switch(id, send) {
 }
 
 function NumberField(id, send) {
-  const caption = html("label", {for: id}), box = html("input", {id, inputmode: "decimal", autocomplete: "off"});
-  const slider = html("input", {type: "range", min: 0}), tick = html("i", {class: "mark"});
+  const caption = html("label", {for: id}),
+    box = html("input", {id, inputmode: "decimal", autocomplete: "off"});
+  const slider = html("input", {type: "range", min: 0}),
+    tick = html("i", {class: "mark"});
   const toMark = html("button", {click: () => commit(spec.mark)});
-  const el = html("div", {class: "row number"}, caption, html("div", {class: "track"}, tick, slider), box, toMark);
-  let spec, isDragged = false, isEdited = false, timer = null, unsent = null;
+  const el = html(
+    "div",
+    {class: "row number"},
+    caption,
+    html("div", {class: "track"}, tick, slider),
+    box,
+    toMark,
+  );
+  let spec,
+    isDragged = false,
+    isEdited = false,
+    timer = null,
+    unsent = null;
 
   const place = (value) => (value - spec.low) / spec.step;
   const text = (value) => (Number.isInteger(value) ? String(value) : rounded(value, 4));
@@ -85,7 +110,9 @@ function NumberField(id, send) {
   });
   box.addEventListener("input", () => (isEdited = true));
   box.addEventListener("blur", () => (isEdited = false));
-  box.addEventListener("change", () => commit(spec.mark !== null && box.value === text(spec.mark) ? spec.mark : box.value));
+  box.addEventListener("change", () =>
+    commit(spec.mark !== null && box.value === text(spec.mark) ? spec.mark : box.value),
+  );
 
   function show(next) {
     spec = next;

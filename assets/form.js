@@ -25,9 +25,12 @@ export function render({model, el}) {
   el.dataset.arrangement = model.arrangement;
   model.on("msg:custom", (reply) => fields.get(reply.name)?.receive(reply));
   follow(model, ["fields", "answered"], () => {
-    const specs = JSON.parse(model.fields), names = new Set(specs.map(({name}) => name));
+    const specs = JSON.parse(model.fields),
+      names = new Set(specs.map(({name}) => name));
     for (const [name, field] of fields) {
-      if (!names.has(name)) fields.delete(name), field.el.remove();
+      if (names.has(name)) continue;
+      fields.delete(name);
+      field.el.remove();
     }
     // Fields that stay are left in place, to keep their focus and any drag.
     specs.forEach((spec, place) => {

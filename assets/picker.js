@@ -3,11 +3,23 @@
 import {html} from "warplens/dom.js";
 
 export function Picker(id, send) {
-  const caption = html("label", {for: id, class: id}), detail = html("span", {class: "detail"});
+  const caption = html("label", {for: id, class: id}),
+    detail = html("span", {class: "detail"});
   const list = html("div", {id: `${id}-list`, role: "listbox", hidden: true});
-  const box = html("input", {id, role: "combobox", "aria-controls": list.id, autocomplete: "off", spellcheck: "false"});
+  const box = html("input", {
+    id,
+    role: "combobox",
+    "aria-controls": list.id,
+    autocomplete: "off",
+    spellcheck: "false",
+  });
   const el = html("div", {class: "picker"}, caption, box, detail, list);
-  let value = "", search = null, listedFor = null, matches = [], active = 0, takesFirst = false;
+  let value = "",
+    search = null,
+    listedFor = null,
+    matches = [],
+    active = 0,
+    takesFirst = false;
 
   function ask(text) {
     send({search: (search = text)});
@@ -42,7 +54,8 @@ export function Picker(id, send) {
     if (move) search === null ? open() : activate(active + move);
     else if (event.key === "Escape") close();
     else if (event.key !== "Enter") return;
-    else if (listedFor !== search) takesFirst = true; // Typed faster than the server answered.
+    else if (listedFor !== search)
+      takesFirst = true; // Typed faster than the server answered.
     else if (search !== null) choose(matches[active]);
     event.preventDefault();
   });
@@ -52,15 +65,24 @@ export function Picker(id, send) {
     if (reply.search !== search) return;
     [listedFor, matches] = [search, reply.matches.map(([match]) => match)];
     if (takesFirst && matches.length) return choose(matches[0]);
-    const hint = reply.more ? "Type to search the rest" : !matches.length && "No id or label has this text";
+    const hint = reply.more
+      ? "Type to search the rest"
+      : !matches.length && "No id or label has this text";
     list.replaceChildren(
       ...reply.matches.map(([match, label]) =>
-        html("div", {role: "option", click: () => choose(match)}, html("span", {}, match), html("small", {}, label))),
+        html(
+          "div",
+          {role: "option", click: () => choose(match)},
+          html("span", {}, match),
+          html("small", {}, label),
+        ),
+      ),
       hint ? html("p", {}, hint) : "",
     );
     takesFirst = list.hidden = false;
     box.ariaExpanded = true;
     activate(search ? 0 : matches.indexOf(value));
+    list.scrollTop = list.children[active]?.offsetTop - list.clientHeight / 2;
   }
 
   function show(spec) {

@@ -7,7 +7,8 @@ const LONGEST_WALK = 12; // Seconds.
 /** The views below begin where the player covers the page. */
 function scrollOn(el) {
   let scroller = el;
-  while (!scroller.matches(".main-scroll")) scroller = scroller.parentElement ?? scroller.getRootNode().host;
+  while (!scroller.matches(".main-scroll"))
+    scroller = scroller.parentElement ?? scroller.getRootNode().host;
   scroller.scrollBy({top: scroller.clientHeight - el.offsetHeight - 12, behavior: "smooth"});
 }
 
@@ -15,11 +16,22 @@ export function render({model, el}) {
   const button = html("button", {class: "play"});
   const slider = html("input", {type: "range", min: 0, "aria-label": "Pair along the alignment"});
   const [a, b, cost, lag] = ["a", "b", "cost", "lag"].map((name) => html("output", {name}));
-  const reading = (label, output) => html("span", {class: output.name}, html("b", {}, label), output);
+  const reading = (label, output) =>
+    html("span", {class: output.name}, html("b", {}, label), output);
   const more = html("button", {click: () => scrollOn(el)}, "More views", icon("down"));
-  el.append(button, slider, reading("A", a), reading("B", b), reading("Leash", cost), reading("Lag", lag), more);
+  el.append(
+    button,
+    slider,
+    reading("A", a),
+    reading("B", b),
+    reading("Leash", cost),
+    reading("Lag", lag),
+    more,
+  );
 
-  let alignment, last, frame = null;
+  let alignment,
+    last,
+    frame = null;
 
   function setPlaying(isPlaying) {
     cancelAnimationFrame(frame);
@@ -31,7 +43,8 @@ export function render({model, el}) {
   function play() {
     setPlaying(true);
     const first = cursor.row === last ? 0 : cursor.row;
-    const began = performance.now(), speed = Math.max(ROWS_PER_SECOND, last / LONGEST_WALK) / 1000;
+    const began = performance.now(),
+      speed = Math.max(ROWS_PER_SECOND, last / LONGEST_WALK) / 1000;
     const advance = () => {
       cursor.moveTo(Math.min(last, first + Math.floor((performance.now() - began) * speed)));
       if (cursor.row < last) frame = requestAnimationFrame(advance);

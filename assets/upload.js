@@ -5,25 +5,41 @@ import {html, icon} from "warplens/dom.js";
 const PIECE_BYTES = 2 ** 21;
 
 export function Upload(id, send) {
-  const input = html("input", {id, type: "file", multiple: true, change: () => upload([...input.files])});
-  const action = html("span", {}), limits = html("small");
-  const el = html("label", {class: "upload"}, input, icon("upload"), html("div", {}, action, limits));
+  const input = html("input", {
+    id,
+    type: "file",
+    multiple: true,
+    change: () => upload([...input.files]),
+  });
+  const action = html("span", {}),
+    limits = html("small");
+  const el = html(
+    "label",
+    {class: "upload"},
+    input,
+    icon("upload"),
+    html("div", {}, action, limits),
+  );
   let answer = null;
 
   async function upload(files) {
     input.value = "";
     if (!files.length || answer) return;
     const about = {names: files.map(({name}) => name), sizes: files.map(({size}) => size)};
-    const ask = (message) => new Promise((resolve) => {
-      answer = resolve;
-      send({...about, ...message});
-    });
+    const ask = (message) =>
+      new Promise((resolve) => {
+        answer = resolve;
+        send({...about, ...message});
+      });
     try {
       let wantsMore = await ask({index: null});
       for (const [index, file] of files.entries()) {
         for (let at = 0; wantsMore && at < file.size; at += PIECE_BYTES) {
           action.textContent = `Uploading… ${Math.round((100 * at) / file.size)}%`;
-          wantsMore = await ask({index, piece: await file.slice(at, at + PIECE_BYTES).arrayBuffer()});
+          wantsMore = await ask({
+            index,
+            piece: await file.slice(at, at + PIECE_BYTES).arrayBuffer(),
+          });
         }
       }
     } catch {

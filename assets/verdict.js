@@ -21,18 +21,30 @@ function copyButton([kind, code]) {
   return button;
 }
 
+/** No line may break between a number and its unit, or between "step" and its number. */
+function withUnitsKept(sentence) {
+  return sentence.replace(/(\d|step) /g, "$1\u00a0");
+}
+
 function figure({name, label, text, exact, unit, note}) {
   return html(
     "div",
     {class: "figure", "data-name": name},
     html("h3", {}, label),
-    html("p", {class: "value"}, html("data", {value: exact, title: exact}, text ?? "…"), html("span", {}, unit)),
+    html(
+      "p",
+      {class: "value"},
+      html("data", {value: exact, title: exact}, text ?? "…"),
+      html("span", {}, unit),
+    ),
     html("p", {class: "note"}, note),
   );
 }
 
 export function render({model, el}) {
-  const [answer, actions, figures] = ["answer", "actions", "figures"].map((name) => html("div", {class: name}));
+  const [answer, actions, figures] = ["answer", "actions", "figures"].map((name) =>
+    html("div", {class: name}),
+  );
   el.append(answer, actions, figures);
   let waiting = WAITING;
 
@@ -43,9 +55,15 @@ export function render({model, el}) {
     answer.replaceChildren(
       model.problem
         ? html("div", {role: "alert"}, html("p", {}, model.problem), model.can_reset && reset)
-        : html("h1", {class: model.sentence ? "" : "waiting"}, model.sentence || waiting),
+        : html(
+            "h1",
+            {class: model.sentence ? "" : "waiting"},
+            withUnitsKept(model.sentence) || waiting,
+          ),
     );
   });
   follow(model, "figures", () => figures.replaceChildren(...model.figures.map(figure)));
-  follow(model, "snippets", () => actions.replaceChildren(...Object.entries(model.snippets).map(copyButton)));
+  follow(model, "snippets", () =>
+    actions.replaceChildren(...Object.entries(model.snippets).map(copyButton)),
+  );
 }

@@ -3,27 +3,23 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import Any
 
-from warplens.analysis.projection import coordinate_names
 from warplens.analysis.summary import summarize
 from warplens.analysis.walk import Walk
-from warplens.app.components import Facts, Form, Grid, Player, Verdict
-from warplens.app.fields import Field, Number, Select, Switch
+from warplens.app.components import Form, Grid, Player, Verdict
+from warplens.app.fields import Field, Number, Switch
+from warplens.app.pages.compare_details import Details
 from warplens.app.pages.compare_findings import Finder, Findings, Pixels
 from warplens.app.pages.compare_options import COSTS, Options, parse_leash, parse_zoom
-from warplens.app.pages.compare_words import contract, figures
+from warplens.app.pages.compare_words import figures
 from warplens.app.plots.chart import compact
 from warplens.app.plots.cost_matrix import CostMatrix
 from warplens.app.plots.figure import skipping_repeats
 from warplens.app.plots.free_space import FreeSpaceDiagram
 from warplens.app.plots.plane import Plane
-from warplens.app.plots.profiles import CostProfile, LagProfile
-from warplens.app.plots.routes import Routes
-from warplens.app.plots.shape_timing import ShapeTiming
 from warplens.app.selection import Selection
-from warplens.app.snippets import as_command, as_python
+from warplens.app.snippets import snippets
 from warplens.app.state import State
 from warplens.data import Trajectory
 from warplens.errors import InputError
@@ -31,8 +27,7 @@ from warplens.measures import TrajectoryComparison
 
 _FIRST_PIXELS = (320, 320)  # Until the browser has said how large the plots are.
 _MOST_PIXELS = 1600
-_MOST_LISTED_AXES = 1024
-_LEASH_STEPS = 200
+_LEASH_REACH, _LEASH_STEPS = 3, 300  # So that one step is 1% of the distance.
 
 
 class ComparePage:
@@ -81,14 +76,12 @@ class ComparePage:
         self._matrix.show(found.result, found.costs, along, failed=failed)
         self._diagram.show(found.result, found.space, found.free, failed=failed)
         if self._details:
-            if selection:
-                self._details.axes_form.present(self._axes_fields(selection.a))
-            self._details.draw(found)
+            self._details.draw(found, self._options)
 
     def _add_details(self) -> None:
         """Each plot costs the browser about 0.1 s, so those below wait for the first two."""
-        self._details = Details(self._state)
-        self._details.draw(self._found)
+        self._details = Details(self._state, self._look)
+        self._details.draw(self._found, self._options)
         self._below.items = self._details.cards
 
     def _look(self, **changes: Any) -> None:
@@ -128,7 +121,7 @@ class ComparePage:
             figures=figures(result, space.frechet if space else None) if result else [],
             problem=self._state.problem or "",
             can_reset=bool(self._state.choices.settings),
-            snippets=_snippets(selection) if selection and selection.measure else {},
+            snippets=snippets(selection),
         )
 
     def _frame_new_pair(self, a: Trajectory, b: Trajectory) -> None:
@@ -162,7 +155,7 @@ class ComparePage:
 
     def _leash_fields(self) -> Iterator[Field]:
         if space := self._found.space:
-            high = 2 * space.distance or 1.0
+            high = _LEASH_REACH * space.distance or 1.0
             yield Number(
                 name="leash",
                 label="ε",
@@ -175,46 +168,3 @@ class ComparePage:
                 mark=space.distance,
                 mark_label="= distance",
             )
-
-    def _axes_fields(self, a: Trajectory) -> Iterator[Field]:
-        names = coordinate_names(a)
-        listed = dict(islice(names.items(), _MOST_LISTED_AXES))
-        for axis, key in zip("xy", self._options.axis_keys(a), strict=True):
-            yield Select(
-                name=axis,
-                label=axis,
-                options=listed | {key: names[key]},
-                value=key,
-                change=partial(self._set_axis, axis),
-            )
-
-    def _set_axis(self, axis: str, key: str) -> None:
-        self._look(**{axis: key})
-
-
-class Details:
-    """The views below the fold."""
-
-    def __init__(self, state: State) -> None:
-        self._state = state
-        self.axes_form, self._facts = Form(arrangement="inline"), Facts(heading="Behind the number")
-        self._routes, self._cost, self._lag = Routes(self.axes_form), CostProfile(), LagProfile()
-        self._context = ShapeTiming(lambda a, b: state.choose(a=a, b=b))
-        plots = self._routes, self._cost, self._lag, self._context
-        self.cards = [*(plot.card for plot in plots), self._facts]
-
-    def draw(self, found: Findings) -> None:
-        result, selection = found.result, self._state.selection
-        failed = self._state.problem is not None
-        self._routes.show(result, found.space and found.space.frechet, found.axes, failed=failed)
-        self._cost.show(result, failed=failed)
-        self._lag.show(result, failed=failed)
-        self._context.show(result, found.context, failed=failed)
-        self._facts.param.update(
-            facts=contract(selection, result) if selection and result else [],
-            code=list(_snippets(selection).values()) if selection and selection.measure else [],
-        )
-
-
-def _snippets(selection: Selection) -> dict[str, str]:
-    return {"Python": as_python(selection), "command": as_command(selection)}

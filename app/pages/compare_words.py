@@ -19,10 +19,13 @@ def figures(
     if result.diagnostics["normalize"] != "none":
         aggregation = "mean"
     kind, leash = (frechet.diagnostics["title"], frechet.value) if frechet else ("Fréchet", None)
+    beside = (
+        [] if kind == title else [_figure("frechet", kind, leash, unit, "shortest possible leash")]
+    )
     return [
         _figure("distance", title, result.value, unit, f"{aggregation} along the alignment"),
         _figure("worst", "Worst deviation", walk.worst_cost, unit, f"A’s step {i:,}, B’s {j:,}"),
-        _figure("frechet", kind, leash, unit, "shortest possible leash"),
+        *beside,
         _figure("shape", "Shape", result.shape_distortion, unit, "mean cost when aligned"),
         _figure("timing", "Timing", result.timing_distortion, "", "mean phase gap, 0 to 1"),
     ]

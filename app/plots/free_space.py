@@ -10,7 +10,7 @@ from warplens.app.components import Form
 from warplens.app.plots.chart import as_points, new_source
 from warplens.app.plots.figure import Figure, skipping_repeats
 from warplens.app.plots.plane import LEVELS, Pixels, Plane, draw_path
-from warplens.app.plots.style import GREY, INK, REACHABLE, bottleneck_marker
+from warplens.app.plots.style import GREY, REACHABLE, SLATE, bottleneck_marker
 from warplens.measures import TrajectoryComparison
 
 
@@ -19,7 +19,7 @@ class FreeSpaceDiagram(Figure[TrajectoryComparison, FreeSpace, FreeSpaceRaster])
         chart = plane.new_chart()
         self._pixels = Pixels(chart, _fading_in(GREY, 0.42), _fading_in(REACHABLE, 1))
         self._track, self._path = chart.for_overlay("track", "x", "y"), new_source("x", "y")
-        dotted = Line(line_color=INK, line_alpha=0.6, line_width=1, line_dash=[2, 3])
+        dotted = Line(line_color=SLATE, line_width=1.25, line_dash=[2, 3])
         self._alignment = chart.draw(self._track, dotted)
         draw_path(chart, self._path)
         self._bottleneck = chart.mark(bottleneck_marker())

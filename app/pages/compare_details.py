@@ -1,0 +1,54 @@
+"""The Compare page's views below the fold."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+
+from warplens.analysis.projection import coordinate_names
+from warplens.app.components import Facts, Form
+from warplens.app.fields import Select
+from warplens.app.pages.compare_findings import Findings
+from warplens.app.pages.compare_options import Options
+from warplens.app.pages.compare_words import contract
+from warplens.app.plots.profiles import CostProfile, LagProfile
+from warplens.app.plots.routes import Routes
+from warplens.app.plots.shape_timing import ShapeTiming
+from warplens.app.snippets import snippets
+from warplens.app.state import State
+from warplens.data import Trajectory
+
+_MOST_LISTED_AXES = 1024
+
+
+class Details:
+    def __init__(self, state: State, change_options: Callable[..., None]) -> None:
+        self._state, self._change_options = state, change_options
+        self._axes, self._facts = Form(arrangement="inline"), Facts(heading="Behind the number")
+        self._routes, self._cost, self._lag = Routes(self._axes), CostProfile(), LagProfile()
+        self._context = ShapeTiming(lambda a, b: state.choose(a=a, b=b))
+        plots = self._routes, self._cost, self._lag, self._context
+        self.cards = [*(plot.card for plot in plots), self._facts]
+
+    def draw(self, found: Findings, options: Options) -> None:
+        result, selection = found.result, self._state.selection
+        failed = self._state.problem is not None
+        if selection:
+            self._axes.present(self._axis_menus(selection.a, options))
+        self._routes.show(result, found.space and found.space.frechet, found.axes, failed=failed)
+        self._cost.show(result, failed=failed)
+        self._lag.show(result, failed=failed)
+        self._context.show(result, found.context, failed=failed)
+        self._facts.param.update(
+            facts=contract(selection, result) if selection and result else [],
+            code=list(snippets(selection).values()),
+        )
+
+    def _axis_menus(self, a: Trajectory, options: Options) -> Iterator[Select]:
+        names = coordinate_names(a)
+        listed = dict(islice(names.items(), _MOST_LISTED_AXES))
+        for axis, key in zip("xy", options.axis_keys(a), strict=True):
+            titles, change = listed | {key: names[key]}, partial(self._set_axis, axis)
+            yield Select(name=axis, label=axis, options=titles, value=key, change=change)
+
+    def _set_axis(self, axis: str, key: str) -> None:
+        self._change_options(**{axis: key})
