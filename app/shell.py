@@ -32,6 +32,7 @@ class Page(View, Protocol):
 
 class Shell:
     def __init__(self, paths: Sequence[str]) -> None:
+        pn.extension()  # With none named, the page loads no extension's scripts.
         document = pn.state.curdoc
         assert document is not None
         arguments = pn.state.session_args.items()

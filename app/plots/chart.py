@@ -7,6 +7,7 @@ from bokeh.models import (
     BasicTicker,
     BoxZoomTool,
     ColumnDataSource,
+    DataRange1d,
     Grid,
     LinearAxis,
     PlainText,
@@ -98,6 +99,11 @@ class Chart:
         source.name = name
         self.plot.tags = [*self.plot.tags, source]
         return source
+
+
+def fitting_range(**properties: Any) -> DataRange1d:
+    """A range that the browser fits to the data, without telling the server each time."""
+    return DataRange1d(syncable=False, **properties)
 
 
 def new_source(*columns: str) -> ColumnDataSource:

@@ -4,7 +4,7 @@ import numpy as np
 from bokeh.models import DataRange1d, Line, VArea
 
 from warplens.analysis.walk import Walk
-from warplens.app.plots.chart import Axis, Chart, compact
+from warplens.app.plots.chart import Axis, Chart, compact, fitting_range
 from warplens.app.plots.figure import Figure
 from warplens.app.plots.style import GREY, TEAL, worst_marker
 from warplens.arrays import Floats
@@ -18,7 +18,7 @@ class Profile(Figure[TrajectoryComparison]):
     """One value for each pair of the alignment, filled down to zero."""
 
     def __init__(self, x: Axis, y_range: DataRange1d, heading: str, legend: list[list[str]]):
-        x_range = DataRange1d(range_padding=0.03)
+        x_range = fitting_range(range_padding=0.03)
         chart = Chart(
             x, Axis(ticks=3), x_range=x_range, y_range=y_range, min_border_right=_RIGHT_BORDER
         )
@@ -41,7 +41,7 @@ class Profile(Figure[TrajectoryComparison]):
 
 class CostProfile(Profile):
     def __init__(self) -> None:
-        cost_range, sum_range = (DataRange1d(start=0, range_padding=0.25) for _ in range(2))
+        cost_range, sum_range = (fitting_range(start=0, range_padding=0.25) for _ in range(2))
         legend = [["profile", "Cost"], ["sum", "Running sum"]]
         x = Axis("Pair along the alignment", counts=True)
         super().__init__(x, cost_range, "Cost along the path", legend)
@@ -63,7 +63,7 @@ class CostProfile(Profile):
 class LagProfile(Profile):
     def __init__(self) -> None:
         legend = [["profile", "Above zero, B is behind"]]
-        super().__init__(Axis(), DataRange1d(range_padding=0.25), "Lag", legend)
+        super().__init__(Axis(), fitting_range(range_padding=0.25), "Lag", legend)
 
     def _draw(self, result: TrajectoryComparison) -> None:
         walk = Walk.of(result)

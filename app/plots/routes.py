@@ -4,12 +4,12 @@ import math
 from typing import Any
 
 import numpy as np
-from bokeh.models import DataRange1d, MultiLine, Scatter, Segment
+from bokeh.models import MultiLine, Scatter, Segment
 
 from warplens.analysis.projection import Coordinate
 from warplens.analysis.walk import Walk
 from warplens.app.components import Form
-from warplens.app.plots.chart import Axis, Chart, compact, new_source
+from warplens.app.plots.chart import Axis, Chart, compact, fitting_range, new_source
 from warplens.app.plots.figure import Figure, skipping_repeats
 from warplens.app.plots.style import GREY, WORST, A, B, bottleneck_marker
 from warplens.arrays import Floats
@@ -27,7 +27,7 @@ class Routes(Figure[TrajectoryComparison, TrajectoryComparison, Axes]):
     """Drawn from the chosen measure's result, the Fréchet distance's, and the two coordinates."""
 
     def __init__(self, controls: Form) -> None:
-        chart = Chart(Axis(), Axis(), x_range=DataRange1d(), y_range=DataRange1d())
+        chart = Chart(Axis(), Axis(), x_range=fitting_range(), y_range=fitting_range())
         self._track = chart.for_overlay("track", *_ENDS)
         self._links, self._leash = new_source(*_ENDS), new_source(*_ENDS)
         self._curves = new_source("xs", "ys", "color", "width")

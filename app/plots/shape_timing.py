@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from bokeh.models import DataRange1d, HoverTool, Scatter, TapTool
+from bokeh.models import HoverTool, Scatter, TapTool
 
 from warplens.analysis.context import Context
 from warplens.analysis.summary import counted
 from warplens.analysis.walk import cost_unit
-from warplens.app.plots.chart import Axis, Chart, new_source
+from warplens.app.plots.chart import Axis, Chart, fitting_range, new_source
 from warplens.app.plots.figure import Figure
 from warplens.app.plots.style import GREY, PAPER, TEAL
 from warplens.measures import TrajectoryComparison
@@ -18,8 +18,8 @@ class ShapeTiming(Figure[TrajectoryComparison, Context]):
         chart = Chart(
             Axis(),
             Axis("Timing (mean phase gap)"),
-            x_range=DataRange1d(start=0, range_padding=0.2),
-            y_range=DataRange1d(start=0, range_padding=0.2),
+            x_range=fitting_range(start=0, range_padding=0.2),
+            y_range=fitting_range(start=0, range_padding=0.2),
         )
         self._others = new_source("x", "y", "a", "b")
         dots = Scatter(size=7, fill_color=GREY, fill_alpha=0.55, line_color=None)
