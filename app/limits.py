@@ -1,6 +1,7 @@
 """What the app takes on. The API and the command line go much further."""
 
-from warplens.analysis.summary import quantity
+import math
+
 from warplens.data import Trajectory
 from warplens.errors import InputError
 
@@ -8,7 +9,7 @@ UPLOAD_BYTES = 200 * 10**6
 KEPT_UPLOADS = 4
 LONGEST_WAIT = 10.0  # Seconds.
 
-# Rounded up from measurements on one core, with all views of a pair that has no window.
+# Generous: they allow for no window, all views, and a Fréchet distance that is slow to find.
 _SECONDS_PER_CELL = 2e-8
 _SECONDS_PER_CELL_AND_DIMENSION = 1e-10
 _SECONDS_PER_DRAWN_STEP = 5e-5
@@ -21,6 +22,6 @@ def check_interactive(a: Trajectory, b: Trajectory) -> None:
     if seconds > LONGEST_WAIT:
         raise InputError(
             f"A pair of {len(a):,} × {len(b):,} steps would take about "
-            f"{quantity(seconds, 's', digits=2)} after each change, and the app stops at "
+            f"{math.ceil(seconds):,} s after each change, and the app stops at "
             f"{LONGEST_WAIT:g} s. Use fewer steps, or copy the command and run it in a terminal."
         )

@@ -150,6 +150,15 @@ def test_the_path_appears_exactly_when_epsilon_reaches_the_distance(server, visi
     visitor.field("leash").get_by_role("button").click()
     expect_path(True)
 
+    mark = visitor.field("leash").locator(".mark").bounding_box()
+    visitor.page.mouse.move(mark["x"] - 50, mark["y"] + 10)
+    visitor.page.mouse.down()
+    expect_path(False)
+    visitor.page.mouse.move(mark["x"] - 1, mark["y"] + 10, steps=3)
+    visitor.page.mouse.up()
+    expect_path(True)
+    visitor.settle(leash=None)
+
 
 def test_one_cursor_links_the_views_and_play_moves_it(server, visitor):
     result = expect_recommended(visitor.open(server.url), *opening_pair())
@@ -199,6 +208,13 @@ def test_zooming_rasters_again_and_the_url_restores_the_view(server, visitor, lo
     expect(visitor.page.locator("header.header")).to_have_css("background-color", "rgb(23, 28, 39)")
     visitor.card("Cost matrix").get_by_role("button", name="Zoom out").click()
     visitor.settle(zoom=None)
+
+    profile = visitor.card("Cost along the path")
+    profile.evaluate("card => card.scrollIntoView({block: 'center'})")
+    visitor.zoom("Cost along the path", (100, 1), (900, 4))
+    expect(profile.get_by_role("button", name="Zoom out")).to_be_visible()
+    visitor.type("radius", 400)
+    expect(profile.get_by_role("button", name="Zoom out")).to_be_hidden()
 
 
 def test_a_bad_link_keeps_its_good_fields_and_an_error_has_a_way_out(server, visitor, long_pair):
@@ -281,7 +297,6 @@ def test_users_text_stays_text(server, visitor, tmp_path, rng):
     assert visitor.query["b"] == "007"
 
     other = wl.recommended(runs[0], runs[1]).fit(runs).compare(runs[0], runs[1])
-    visitor.card("Shape against timing").scroll_into_view_if_needed()
     visitor.page.locator(".main-scroll").evaluate("all => all.scrollTo(0, all.scrollHeight)")
     dot = visitor.point("Shape against timing", other.shape_distortion, other.timing_distortion)
     visitor.page.mouse.move(*dot)
