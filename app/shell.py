@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from urllib.parse import urlencode
 
 import panel as pn
+from panel.util.parameters import edit_readonly
 from panel_material_ui.template.base import Page as Frame
 
 from warplens import assets
@@ -31,6 +32,7 @@ class Page(View, Protocol):
 
 class Shell:
     def __init__(self, paths: Sequence[str]) -> None:
+        pn.extension()  # With none named, the page loads no extension's scripts.
         document = pn.state.curdoc
         assert document is not None
         arguments = pn.state.session_args.items()
@@ -54,6 +56,9 @@ class Shell:
             stylesheets=[assets.text("theme.css"), assets.text("frame.css")],
             raw_css=[assets.text("document.css")],
         )
+        # The frame would otherwise be redrawn twice for each message from any visitor.
+        with edit_readonly(self.frame):
+            self.frame.busy = False
         self.frame.param.watch(lambda _: state.refresh(), "dark_theme")
         document.theme = THEME
         document.on_session_destroyed(lambda _: state.close())

@@ -15,15 +15,16 @@ from warplens.app.limits import KEPT_UPLOADS
 from warplens.app.measure_settings import parse_setting
 from warplens.app.selection import Selection, Selector
 from warplens.errors import InputError
+from warplens.measures.settings import expand_shorthand
 
-_PATIENCE = 0.25  # Seconds to wait for all of a change's results, so as to send them as one.
+_PATIENCE = 0.4  # Seconds to wait for all of a change's results, so as to send them as one.
 
 
 class View(Protocol):
     """A part of the page."""
 
     def compute(self) -> None:
-        """Ask jobs for whatever the state calls for. It is called often, and must be quick."""
+        """Ask jobs, quickly, for all that the state calls for. Any not asked is cancelled."""
 
     def draw(self) -> None:
         """Show what has been computed, and mark the rest as pending."""
@@ -58,8 +59,9 @@ class State:
 
     @property
     def problem(self) -> str | None:
-        """Why there is no fitted measure, if one is not merely on its way."""
-        return self.selection.problem if self.selection else self._selecting.error
+        """Why the current choices give no result."""
+        errors = (job.error for job in self._jobs if job.is_wanted and job is not self._reading)
+        return next(filter(None, errors), self.selection.problem if self.selection else None)
 
     @property
     def is_reading_upload(self) -> bool:
@@ -74,6 +76,10 @@ class State:
         self.notices.clear()
         self.refresh()
 
+    def open(self, file: str) -> None:
+        """Take both A and B from this file."""
+        self.choose(file=file, key=None, a=None, file_b=None, key_b=None, b=None)
+
     def set(self, name: str, text: str) -> None:
         """Change one of the measure's settings."""
         try:
@@ -81,7 +87,8 @@ class State:
         except InputError as error:
             self.notify(str(error))
         else:
-            self.choose(settings={**self.choices.settings, name: value})
+            # A window's own parameter keeps that window, here as in a URL.
+            self.choose(settings={**self.choices.settings, **expand_shorthand({name: value})})
 
     def upload(self, uploads: Sequence[tuple[str, bytes]]) -> None:
         """Open one or two files, given by name and content, if they can be read."""
@@ -94,10 +101,15 @@ class State:
 
     def refresh(self) -> None:
         """Start the work that is due, then draw: when it is all done, or has taken a while."""
+        for job in self._jobs:
+            job.is_wanted = False
         self._open_uploads()
         self._select()
         for view in self.views:
             view.compute()
+        for job in self._jobs:
+            if not job.is_wanted:
+                job.cancel()
 
         is_busy = any(job.is_running and not job.delay for job in self._jobs)
         if is_busy and self._waiting_since is None:
@@ -118,25 +130,19 @@ class State:
             self._draw()
 
     def _draw(self) -> None:
-        if self._is_loading_in_browser:
+        if not self._has_loaded:  # Panel loses changes that are made while the browser loads.
             return
         with pn.io.hold(self._document):
             for view in self.views:
                 view.draw()
 
-    @property
-    def _is_loading_in_browser(self) -> bool:
-        """Panel loses changes between sending the document and hearing that it has loaded."""
-        session = getattr(self._document.session_context, "session", None)
-        return bool(session and session.connection_count and not self._has_loaded)
-
     def _finish_loading(self) -> None:
         self._has_loaded = True
-        self.refresh()
+        # A tick later, because Panel batches no changes until its own loading is over.
+        self._document.add_next_tick_callback(self.refresh)
 
     def _select(self) -> None:
         if self._last_selection and self._last_selection.choices == self.choices:
-            self._selecting.cancel()
             self.selection = self._last_selection
             return
         self.selection = self._selecting(self._selector.select, self.choices, dict(self.files))

@@ -3,29 +3,23 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from typing import Any
 
-import panel as pn
-
-from warplens.analysis.projection import coordinate_names
 from warplens.analysis.summary import summarize
 from warplens.analysis.walk import Walk
-from warplens.app.components import Facts, Form, Grid, Player, Verdict
-from warplens.app.fields import Field, Number, Select, Switch
+from warplens.app.components import Form, Grid, Player, Verdict
+from warplens.app.fields import Field, Number, Switch
+from warplens.app.pages.compare_details import Details
 from warplens.app.pages.compare_findings import Finder, Findings, Pixels
 from warplens.app.pages.compare_options import COSTS, Options, parse_leash, parse_zoom
-from warplens.app.pages.compare_words import contract, figures
+from warplens.app.pages.compare_words import figures
 from warplens.app.plots.chart import compact
 from warplens.app.plots.cost_matrix import CostMatrix
 from warplens.app.plots.figure import skipping_repeats
 from warplens.app.plots.free_space import FreeSpaceDiagram
 from warplens.app.plots.plane import Plane
-from warplens.app.plots.profiles import CostProfile, LagProfile
-from warplens.app.plots.routes import Routes
-from warplens.app.plots.shape_timing import ShapeTiming
 from warplens.app.selection import Selection
-from warplens.app.snippets import as_command, as_python
+from warplens.app.snippets import snippets
 from warplens.app.state import State
 from warplens.data import Trajectory
 from warplens.errors import InputError
@@ -33,8 +27,7 @@ from warplens.measures import TrajectoryComparison
 
 _FIRST_PIXELS = (320, 320)  # Until the browser has said how large the plots are.
 _MOST_PIXELS = 1600
-_MOST_LISTED_AXES = 1024
-_LEASH_STEPS = 200
+_LEASH_REACH, _LEASH_STEPS = 3, 300  # So that one step is 1% of the distance.
 
 
 class ComparePage:
@@ -42,6 +35,7 @@ class ComparePage:
         self._state, self._finder, self._found = state, Finder(state), Findings()
         self._options = Options.from_query(state.query, state.notices.append)
         self._options_are_for: Selection | None = None
+        self._is_framed = False
         self._pixels: dict[str, Pixels] = {"costs": _FIRST_PIXELS, "free": _FIRST_PIXELS}
 
         self._verdict, self._player, self._plane = Verdict(), Player(), Plane()
@@ -59,8 +53,6 @@ class ComparePage:
             arrangement="page", items=[self._verdict, centre, self._below, self._player]
         )
         self._show_alignment = skipping_repeats(self._draw_alignment)
-        self._show_frame = skipping_repeats(self._draw_frame)
-        pn.state.onload(self._add_details)
 
     def to_query(self) -> Mapping[str, Any]:
         return self._options.to_query()
@@ -73,25 +65,23 @@ class ComparePage:
 
     def draw(self) -> None:
         found, selection = self._found, self._state.selection
-        failed = found.problem is not None
+        failed = self._state.problem is not None
         self._draw_verdict(selection)
         self._show_alignment(found.result)
         if selection and found.result:
-            self._show_frame(selection.a, selection.b)
+            self._frame_new_pair(selection.a, selection.b)
             self._costs_form.present(self._costs_fields(selection))
             self._leash_form.present(self._leash_fields())
         along = found.axes and next((x for x in found.axes if x.kind != "time"), found.axes[0])
         self._matrix.show(found.result, found.costs, along, failed=failed)
         self._diagram.show(found.result, found.space, found.free, failed=failed)
         if self._details:
-            if selection:
-                self._details.axes_form.present(self._axes_fields(selection.a))
-            self._details.draw(found, selection)
+            self._details.draw(found, self._options)
 
     def _add_details(self) -> None:
-        """Each plot costs the browser about 0.1 s, so those below the fold come second."""
-        self._details = Details(self._state)
-        self._state.refresh()
+        """Each plot costs the browser about 0.1 s, so those below wait for the first two."""
+        self._details = Details(self._state, self._look)
+        self._details.draw(self._found, self._options)
         self._below.items = self._details.cards
 
     def _look(self, **changes: Any) -> None:
@@ -102,6 +92,7 @@ class ComparePage:
         """A zoom belongs to one pair, an ε to one pair under one metric, and axes to one file."""
         if (old.a, old.b) != (new.a, new.b):
             self._options = replace(self._options, zoom=None, leash=None)
+            self._is_framed = False
         if old.flat_settings["local_metric"] != new.flat_settings["local_metric"]:
             self._options = replace(self._options, leash=None)
         if old.readings[0] != new.readings[0]:
@@ -110,6 +101,8 @@ class ComparePage:
     def _follow_view(self, plot: str, event: Any) -> None:
         width, height = (min(max(int(count), 1), _MOST_PIXELS) for count in event.data["pixels"])
         self._pixels[plot] = width, height
+        if self._details is None and self._found.free:
+            self._add_details()
         self._look(zoom=parse_zoom(event.data["zoom"]) if event.data["zoom"] else None)
 
     def _set_leash(self, text: str) -> None:
@@ -126,13 +119,17 @@ class ComparePage:
         self._verdict.param.update(
             sentence=summarize(result) if result else "",
             figures=figures(result, space.frechet if space else None) if result else [],
-            problem=self._found.problem or "",
+            problem=self._state.problem or "",
             can_reset=bool(self._state.choices.settings),
-            snippets=_snippets(selection) if selection and selection.measure else {},
+            snippets=snippets(selection),
         )
 
-    def _draw_frame(self, a: Trajectory, b: Trajectory) -> None:
-        self._plane.frame(*(each.viewport(a, b, (1, 1)) for each in (Options(), self._options)))
+    def _frame_new_pair(self, a: Trajectory, b: Trajectory) -> None:
+        """Only once: after that, the browser decides the zoom."""
+        if not self._is_framed:
+            whole, shown = (each.viewport(a, b, (1, 1)) for each in (Options(), self._options))
+            self._plane.frame(whole, shown)
+            self._is_framed = True
 
     def _draw_alignment(self, result: TrajectoryComparison | None) -> None:
         if result is None:
@@ -158,7 +155,7 @@ class ComparePage:
 
     def _leash_fields(self) -> Iterator[Field]:
         if space := self._found.space:
-            high = 2 * space.distance or 1.0
+            high = _LEASH_REACH * space.distance or 1.0
             yield Number(
                 name="leash",
                 label="ε",
@@ -171,44 +168,3 @@ class ComparePage:
                 mark=space.distance,
                 mark_label="= distance",
             )
-
-    def _axes_fields(self, a: Trajectory) -> Iterator[Field]:
-        names = coordinate_names(a)
-        listed = dict(islice(names.items(), _MOST_LISTED_AXES))
-        for axis, key in zip("xy", self._options.axis_keys(a), strict=True):
-            yield Select(
-                name=axis,
-                label=axis,
-                options=listed | {key: names[key]},
-                value=key,
-                change=partial(self._set_axis, axis),
-            )
-
-    def _set_axis(self, axis: str, key: str) -> None:
-        self._look(**{axis: key})
-
-
-class Details:
-    """The views below the fold."""
-
-    def __init__(self, state: State) -> None:
-        self.axes_form, self._facts = Form(arrangement="inline"), Facts(heading="Behind the number")
-        self._routes, self._cost, self._lag = Routes(self.axes_form), CostProfile(), LagProfile()
-        self._context = ShapeTiming(lambda a, b: state.choose(a=a, b=b))
-        plots = self._routes, self._cost, self._lag, self._context
-        self.cards = [*(plot.card for plot in plots), self._facts]
-
-    def draw(self, found: Findings, selection: Selection | None) -> None:
-        result, failed = found.result, found.problem is not None
-        self._routes.show(result, found.space and found.space.frechet, found.axes, failed=failed)
-        self._cost.show(result, failed=failed)
-        self._lag.show(result, failed=failed)
-        self._context.show(result, found.context, failed=failed)
-        self._facts.param.update(
-            facts=contract(selection, result) if selection and result else [],
-            code=list(_snippets(selection).values()) if selection and selection.measure else [],
-        )
-
-
-def _snippets(selection: Selection) -> dict[str, str]:
-    return {"Python": as_python(selection), "command": as_command(selection)}
