@@ -10,6 +10,8 @@ import typer
 import warplens as wl
 from warplens.app import terminal
 from warplens.app.flags import Flags, measure_flags, reading_flags, with_flags
+from warplens.app.inputs import load_pair
+from warplens.app.inspect_command import inspect
 from warplens.io.matrices import check_target, write_csv, write_matrix
 from warplens.measures.settings import expand_shorthand, from_settings, to_settings
 from warplens.sample_data import SAMPLES
@@ -21,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-File = Annotated[str, typer.Argument(help="A .npy, .npz or CSV file, or sample:NAME.")]
+File = Annotated[str, typer.Argument(help="A file, folder or zip, or sample:NAME.")]
 SecondFile = Annotated[str | None, typer.Argument(help="A second file, if B is not in the first.")]
 
 
@@ -51,7 +53,7 @@ def compare(
     reading: Flags,
 ) -> None:
     """Compare two trajectories. Without --measure, flags adjust the recommended recipe."""
-    runs, others = _load(file, file_b, reading)
+    runs, others = load_pair(file, file_b, reading)
     usual_a, usual_b = _obvious_pair(file, runs, others)
     first = _pick(runs, usual_a if a is None else a, "--a")
     second = _pick(others or runs, usual_b if b is None else b, "--b")
@@ -80,7 +82,7 @@ def matrix(
     """Compute all distances. Without --measure: the recommended recipe, with no window."""
     if output is not None:
         check_target(output, replace=force)
-    runs, others = _load(file, file_b, reading)
+    runs, others = load_pair(file, file_b, reading)
     recipe = wl.recommended(runs[0], runs[0]).replace(window=None)
     measure = _fitted(settings, recipe, runs, others)
     terminal.note(terminal.describe(measure))
@@ -91,29 +93,15 @@ def matrix(
         write_matrix(output, distances, runs.ids, (others or runs).ids)
 
 
+app.command()(inspect)
+
+
 def main() -> None:
     try:
         app()
     except (wl.InputError, OSError) as error:
         terminal.note(f"Error: {error}")
         sys.exit(1)
-
-
-def _load(
-    file: str, file_b: str | None, reading: Flags
-) -> tuple[wl.Collection, wl.Collection | None]:
-    """A's collection, and B's if it is another one."""
-    for_a = {name: value for name, value in reading.items() if name != "key_b"}
-    for_b = for_a | ({"key": reading["key_b"]} if "key_b" in reading else {})
-    runs = _read(file, for_a)
-    same = file_b in (None, file) and for_b == for_a
-    return runs, None if same else _read(file_b or file, for_b)
-
-
-def _read(file: str, options: Flags) -> wl.Collection:
-    runs = wl.load(file, **options)
-    terminal.note(f"{file}: {' '.join(runs.reading)}")
-    return runs
 
 
 def _obvious_pair(

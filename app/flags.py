@@ -1,7 +1,6 @@
 """Command-line flags, derived from the declarations of measures and of `load`."""
 
 import inspect
-import re
 from collections.abc import Callable
 from functools import wraps
 from typing import Annotated, Any
@@ -9,11 +8,14 @@ from typing import Annotated, Any
 import param
 import typer
 
-from warplens.io import load
+from warplens.analysis.health import CHECKS
+from warplens.analysis.space_map import METHODS
+from warplens.io import load_options
 from warplens.measures.settings import CHOICES, all_settings
 
 Flags = dict[str, Any]
 Command = Callable[..., None]
+FOR_B_ALONE = ("key", "space")
 
 
 def with_flags(**groups: list[inspect.Parameter]) -> Callable[[Command], Command]:
@@ -48,15 +50,21 @@ def measure_flags() -> list[inspect.Parameter]:
     return [_flag(name, str, text, "Measure") for name, text in helps.items()]
 
 
-def reading_flags() -> list[inspect.Parameter]:
-    documented = re.findall(r"^    (\w+): (.+(?:\n {8}.+)*)", inspect.getdoc(load) or "", re.M)
-    helps = {name: " ".join(text.split()) for name, text in documented}
-    flags = [_flag("key_b", list[str], "The same as --key, for B alone.", "Reading files")]
-    for name, declared in inspect.signature(load).parameters.items():
-        if name not in ("source", "name"):
-            annotation = str(declared.annotation)
-            kind = list[str] if "Sequence" in annotation else bool if "bool" in annotation else str
-            flags.insert(-1, _flag(name, kind, helps.get(name, ""), "Reading files"))
+def reading_flags(*, pair: bool = True) -> list[inspect.Parameter]:
+    """The options of `load` and the remedies; for a `pair` of files, also what sets B apart."""
+    reading, preparing = "Reading files", "Preparing the data"
+    flags = [_flag(name, own.kind, own.help, reading) for name, own in load_options().items()]
+    remedies = f"A remedy that `warplens inspect` offers. One of: {', '.join(CHECKS)}."
+    flags.append(_flag("fix", list[str], remedies, preparing))
+    if pair:
+        for name in FOR_B_ALONE:
+            flags.append(
+                _flag(f"{name}_b", list[str], f"The same as --{name}, for B alone.", reading)
+            )
+        mapping = "Bring B's file into A's space by a map fitted on the ids that both have."
+        flags.append(_flag("map", str, f"{mapping} One of: {', '.join(METHODS)}.", preparing))
+        fitting = "The ids to fit the map on; the others are held out. `*` matches any text."
+        flags.append(_flag("map_on", list[str], fitting, preparing))
     return flags
 
 

@@ -44,6 +44,10 @@ def print_comparison(result: TrajectoryComparison, measure: Measure) -> None:
         print(f"{name:<20}{_harmless(text)}")
 
 
+def say(text: str = "") -> None:
+    print(_harmless(text))
+
+
 def note(text: str) -> None:
     """Say something beside the result, where a pipe does not take it."""
     print(_harmless(text), file=sys.stderr)

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_info
 from benchmarks.timing import Row, at_most
 from warplens.kernels.lanes import LANES
 
-SECTIONS = ("peers", "budgets", "app")
+SECTIONS = ("peers", "budgets", "loading", "app")
 
 
 def rows(section: str, data: Path | None) -> Iterator[Row]:
@@ -23,6 +23,10 @@ def rows(section: str, data: Path | None) -> Iterator[Row]:
         from benchmarks import budgets
 
         yield from budgets.run()
+    elif section == "loading":
+        from benchmarks import loading
+
+        yield from loading.run(data)
     else:
         from benchmarks import app
 

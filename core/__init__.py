@@ -1,8 +1,10 @@
 """warplens: how do these trajectories differ, where, and can I trust the number?"""
 
+from warplens.analysis.health import check_health, fix
+from warplens.analysis.space_map import SpaceMap, fit_map
 from warplens.data import Collection, LatentSpace, Trajectory
 from warplens.errors import InputError
-from warplens.io import load
+from warplens.io import load, save
 from warplens.measures import (
     BandWindow,
     DiscreteFrechetMeasure,
@@ -45,13 +47,18 @@ __all__ = [
     "MahalanobisMetric",
     "Measure",
     "PointwiseMeasure",
+    "SpaceMap",
     "SphericalMetric",
     "SquaredEuclideanMetric",
     "StandardizedMetric",
     "TimestampWindow",
     "Trajectory",
     "TrajectoryComparison",
+    "check_health",
+    "fit_map",
+    "fix",
     "load",
     "measure",
     "recommended",
+    "save",
 ]

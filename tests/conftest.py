@@ -1,8 +1,12 @@
 import os
+import sys
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
+
+from warplens.app.cli import main
 
 
 @pytest.fixture
@@ -17,3 +21,27 @@ def data_folder():
     if not folder or not Path(folder).is_dir():
         pytest.skip("WARPLENS_DATA does not name a folder of real data")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def torch():
+    """PyTorch is an extra, so only CI must have it."""
+    return import_module("torch") if os.environ.get("CI") else pytest.importorskip("torch")
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path, rng):
+    """Run a command line among a few files; give its exit code, output and messages."""
+    monkeypatch.chdir(tmp_path)
+    np.save("a.npy", rng.normal(size=(30, 3)))
+    np.save("b.npy", rng.normal(size=(24, 3)))
+    np.save("many.npy", rng.normal(size=(5, 20, 3)))
+    np.save("flat.npy", rng.normal(size=(20, 2)))
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["warplens", *line.split()])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return exit.value.code, *capsys.readouterr()
+
+    return run

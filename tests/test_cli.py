@@ -10,25 +10,6 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import warplens as wl
-from warplens.app.cli import main
-
-
-@pytest.fixture
-def run(monkeypatch, capsys, tmp_path, rng):
-    """Run a command line among a few files; give its exit code, output and messages."""
-    monkeypatch.chdir(tmp_path)
-    np.save("a.npy", rng.normal(size=(30, 3)))
-    np.save("b.npy", rng.normal(size=(24, 3)))
-    np.save("many.npy", rng.normal(size=(5, 20, 3)))
-    np.save("flat.npy", rng.normal(size=(20, 2)))
-
-    def run(line):
-        monkeypatch.setattr(sys, "argv", ["warplens", *line.split()])
-        with pytest.raises(SystemExit) as exit:
-            main()
-        return exit.value.code, *capsys.readouterr()
-
-    return run
 
 
 def test_compare_uses_the_recipe_fitted_on_both_files(run):

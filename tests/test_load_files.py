@@ -54,10 +54,10 @@ def test_a_numpy_upload_needs_no_name():
 def test_sources_that_are_no_files(tmp_path):
     for source, message in [
         (tmp_path / "gone.npz", "gone.npz: there is no such file"),
-        (tmp_path, "is a folder"),
+        (tmp_path, "is a folder with no file"),
         ("sample:gone", "Choose from 'pendulum'"),
         (io.StringIO("x\n1\n"), "binary mode"),
-        (STATES, "not ndarray"),
+        (3.5, "float: it is neither a file nor data"),
     ]:
         with pytest.raises(InputError, match=message):
             load(source)

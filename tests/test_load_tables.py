@@ -143,12 +143,20 @@ def test_empty_cells_are_masked_or_dropped_and_reported():
         ("time", "20240312235930", "20240313000030", {"date_format": "%Y%m%d%H%M%S"}),
         ("date,time", "2024-03-12,23:59:30", "2024-03-13,00:00:30", {}),
         ("timestamp", "1710287970000", "1710288030000", {}),
+        ("time", "45363.9996527778", "45364.0003472222", {}),
         ("time_min", "28504799.5", "28504800.5", {}),
     ],
 )
 def test_time_spellings(name, first, second, options):
     (run,) = load_text(f"{name},x\n{first},1\n{second},2\n", **options)
     assert_allclose(run.times, [1710287970, 1710288030], rtol=0, atol=1e-6)
+
+
+def test_numbers_that_may_be_seconds_or_days():
+    text = "t,x\n45000,1\n45001,2\n"
+    assert load_text(text, time_unit="s")[0].times.tolist() == [45000, 45001]
+    for runs in load_text(text, time_unit="spreadsheet"), load_text(text.replace("t", "date")):
+        assert runs[0].times.tolist() == [1678838400, 1678924800]
 
 
 def test_clock_times_count_from_midnight():
@@ -183,6 +191,7 @@ def test_rows_beyond_those_that_are_sampled_are_checked():
         ("t,x\n10:30,1\n10:31,2\n", "hours and minutes, or minutes and seconds"),
         ("t,x\n2024-01-01,1\nsoon,2\n", "line 3, column 't': 'soon' is not a date"),
         ("t,x\ns,m\n0,1\n1,2\n2,3\n", "line 2, column 't': 's' is not a number"),
+        ("t,x\n45000,1\n45001,2\n", "seconds or a spreadsheet's day number.*time_unit"),
         ("x,x\n1,2\n", "several columns are named 'x'"),
         ("t,x,y\n0,1,\n1,,2\n", "no row has a time and a whole state"),
         ("id,t\na,1\na,2\n", "none of the columns"),

@@ -1,6 +1,6 @@
 """Trajectories, collections of them, and the spaces that they live in."""
 
-from warplens.data.collection import Collection, CollectionLike, as_trajectories
+from warplens.data.collection import Collection, CollectionLike, as_collection, as_trajectories
 from warplens.data.space import LatentSpace
 from warplens.data.trajectory import Trajectory, TrajectoryLike, as_trajectory
 
@@ -10,6 +10,7 @@ __all__ = [
     "LatentSpace",
     "Trajectory",
     "TrajectoryLike",
+    "as_collection",
     "as_trajectories",
     "as_trajectory",
 ]

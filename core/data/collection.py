@@ -1,14 +1,14 @@
 """Trajectories of any lengths, found by position or by id."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, SupportsIndex, TypeAlias, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
-from warplens.data.trajectory import Trajectory, TrajectoryLike, as_trajectory
+from warplens.data.choice import Choice
+from warplens.data.trajectory import Trajectory, TrajectoryLike, as_trajectory, described
 from warplens.errors import InputError
 
 CollectionLike: TypeAlias = Trajectory | Iterable[TrajectoryLike]
@@ -20,7 +20,7 @@ class Collection:
     Args:
         trajectories: Trajectories or plain arrays; an array's first axis counts trajectories.
         reading: How the file that they came from was understood, a sentence for each fact.
-        keys: The arrays in that file that can be read as states, for `load(key=...)`.
+        choices: The same for programs: each option of `load` that applies to that file.
     """
 
     def __init__(
@@ -28,11 +28,11 @@ class Collection:
         trajectories: Iterable[TrajectoryLike],
         *,
         reading: Iterable[str] = (),
-        keys: Iterable[str] = (),
+        choices: Mapping[str, Choice] | None = None,
     ) -> None:
         self._members = tuple(_with_id(item, str(k)) for k, item in enumerate(trajectories))
         self.reading = tuple(reading)
-        self.keys = tuple(keys)
+        self.choices = dict(choices or {})
         self._by_id = {str(member.id): member for member in self._members}
         if len(self._by_id) < len(self):
             repeated = Counter(member.id for member in self).most_common(1)[0][0]
@@ -45,6 +45,20 @@ class Collection:
     @property
     def labels(self) -> list[Any]:
         return [member.label for member in self]
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The arrays in the file that can be read as states, for `load(key=...)`."""
+        return self.choices.get("key", Choice()).candidates
+
+    def noting(
+        self, *sentences: str, trajectories: Iterable[Trajectory] | None = None
+    ) -> "Collection":
+        """A collection with a longer `reading`, and perhaps the members that it tells of."""
+        if trajectories is None and not sentences:
+            return self
+        members = self if trajectories is None else trajectories
+        return Collection(members, reading=(*self.reading, *sentences), choices=self.choices)
 
     def __len__(self) -> int:
         return len(self._members)
@@ -88,9 +102,10 @@ def as_trajectories(value: CollectionLike) -> tuple[Trajectory, ...]:
     return tuple(as_trajectory(item, str(k)) for k, item in enumerate(value))
 
 
+def as_collection(value: CollectionLike) -> Collection:
+    return value if isinstance(value, Collection) else Collection(as_trajectories(value))
+
+
 def _with_id(item: TrajectoryLike, fallback: str) -> Trajectory:
     trajectory = as_trajectory(item, fallback)
-    if trajectory.id is None:
-        trajectory = copy(trajectory)
-        object.__setattr__(trajectory, "id", fallback)
-    return trajectory
+    return described(trajectory, id=fallback) if trajectory.id is None else trajectory

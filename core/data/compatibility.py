@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import fields
+from typing import Any
 
 from warplens.data.space import LatentSpace
 from warplens.data.trajectory import Trajectory
 from warplens.errors import InputError
 
+MAP_KEY = "space_map"  # In a trajectory's metadata: the map that brought it into its space.
 _SPACE_FIELDS = tuple(field.name for field in fields(LatentSpace))
 
 
@@ -28,15 +30,20 @@ def check_comparable(trajectories: Sequence[Trajectory]) -> None:
                 what = topic if isinstance(topic, str) else "column order"
                 raise InputError(
                     f"{other.name} and {trajectory.name} differ in {what}: {expected!r} against "
-                    f"{value!r}. Their coordinates do not mean the same; bring both into one space."
+                    f"{value!r}. Their coordinates do not mean the same. Bring both into one "
+                    "space: `fit_map`, or --map=procrustes, fits a map on episodes that both have."
                 )
 
 
-def compatibility(a: Trajectory, b: Trajectory) -> dict[str, str]:
-    """For a comparable pair, which parts of the contract both sides declared."""
+def compatibility(a: Trajectory, b: Trajectory) -> dict[str, Any]:
+    """For a comparable pair, which parts of the contract both sides declared, and what differs."""
     shared = _declarations(a).keys() & _declarations(b).keys()
     checks = {name: "same" if name in shared else "unchecked" for name in _SPACE_FIELDS}
-    return {"dimensions": "same", **checks}
+    precision = "same" if a.precision == b.precision else f"{a.precision} against {b.precision}"
+    record: dict[str, Any] = {"dimensions": "same", **checks, "precision": precision}
+    if any(maps := [side.metadata.get(MAP_KEY) for side in (a, b)]):
+        record["space_maps"] = maps
+    return record
 
 
 def _declarations(trajectory: Trajectory) -> dict[object, object]:

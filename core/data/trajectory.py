@@ -1,6 +1,7 @@
 """One trajectory, checked once so that nothing downstream has to."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from warplens.arrays import Bools, Floats, Ints
 from warplens.data.space import LatentSpace
+from warplens.data.tensors import as_array, precision_of
 from warplens.errors import InputError
 
 # Squared differences, summed over dimensions and steps, must stay finite.
@@ -21,7 +23,7 @@ class Trajectory:
     """A sequence of states, with whatever was recorded beside them. It owns a read-only copy.
 
     Args:
-        states: (time, dim) real numbers; a 1-D array is (time, 1).
+        states: (time, dim) real numbers, as an array, tensor or list; 1-D is (time, 1).
         times: Strictly increasing seconds, or datetimes; one per step.
         mask: True where a step is valid. Other steps take no part and may hold NaN.
         source: Where the states come from, such as "posterior", "prior" or "observed".
@@ -29,6 +31,7 @@ class Trajectory:
         actions, rewards: One row per step, or one per transition.
         events: The step at which each named event happens.
         columns: A name for each dimension.
+        precision: The number type that the states came in, such as "bfloat16".
         metadata: Anything else that is known about the whole trajectory.
     """
 
@@ -45,6 +48,7 @@ class Trajectory:
     rewards: NDArray[Any] | None = None
     events: Mapping[str, int] | None = None
     columns: Sequence[str] | None = None
+    precision: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
     if TYPE_CHECKING:
@@ -118,6 +122,7 @@ class Trajectory:
         if mask is not None and not mask.any():
             raise InputError("every step is masked. In a mask, True marks the valid steps.")
         self._keep("states", states)
+        self._keep("precision", self.precision or precision_of(given) or "float64")
         self._keep("mask", None if mask is None or mask.all() else mask)
 
         valid = self.valid_states
@@ -158,7 +163,7 @@ class Trajectory:
                 raise InputError("std must be finite and not negative at every valid step.")
         for name in ("actions", "rewards"):
             if getattr(self, name) is not None:
-                self._keep(name, rows := np.array(getattr(self, name), ndmin=1))
+                self._keep(name, rows := np.array(as_array(getattr(self, name)), ndmin=1))
                 if len(rows) not in (len(self), len(self) - 1):
                     raise InputError(
                         f"{name} have {len(rows)} rows; give one per step ({len(self)}) "
@@ -178,11 +183,18 @@ def as_trajectory(value: TrajectoryLike, id: str) -> Trajectory:
     return value if isinstance(value, Trajectory) else Trajectory(value, id=id)
 
 
+def described(trajectory: Trajectory, **fields: Any) -> Trajectory:
+    """The same arrays under another id, label, source, space or metadata, which need no check."""
+    twin = copy(trajectory)
+    vars(twin).update(fields)
+    return twin
+
+
 def _real_copy(values: ArrayLike, what: str, dates_as_seconds: bool = False) -> Floats:
     try:
-        array = np.asarray(values)
+        array = as_array(values)
         if dates_as_seconds:
-            array = _in_seconds(array)
+            array = in_seconds(array)
         if array.dtype.kind in "biufO":
             return np.array(array, dtype=np.float64, order="C")
     except (AttributeError, TypeError, ValueError, OverflowError):
@@ -194,7 +206,8 @@ def _as_columns(array: Floats) -> Floats:
     return array[:, np.newaxis] if array.ndim == 1 else array
 
 
-def _in_seconds(array: NDArray[Any]) -> NDArray[Any]:
+def in_seconds(array: NDArray[Any]) -> NDArray[Any]:
+    """Dates as seconds since 1970, and durations as seconds; numbers stay as they are."""
     if array.dtype == object and array.size and isinstance(array.flat[0], datetime):
         array = np.array([_since_epoch(moment) for moment in array.flat], "timedelta64[us]")
     if array.dtype.kind == "M":

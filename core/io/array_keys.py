@@ -4,9 +4,10 @@ from collections import defaultdict
 from functools import cached_property
 
 from warplens.errors import InputError
-from warplens.io.names import choose, letters, listed, numbers, words
 from warplens.io.options import Names, as_names
+from warplens.io.spaces import FIELDS
 from warplens.io.stored import StoredArrays
+from warplens.names import choose, letters, listed, numbers, words
 
 # A key's last word gives its role: "prev_action" holds actions, and "attention_mask" a mask.
 ROLE_WORDS = {
@@ -28,6 +29,7 @@ ROLE_WORDS = {
     "rewards": "rewards reward rews",
     "columns": "columns",
     "model": "model",
+    "checkpoint": "checkpoint",
     "layer": "layer",
     "source": "source",
 }
@@ -144,6 +146,12 @@ class ArrayKeys:
 
     def _role(self, key: str) -> str | None:
         name, array = letters(key.rpartition("/")[2]), self.arrays[key]
+        if key in FIELDS and key != "model" and (array.ndim == 0 or "mask" in key):
+            return "space"
+        if key.startswith("meta_") and array.ndim <= 1:
+            return None
+        if array.is_image(key):
+            return "image"
         if name[-2:] in (("padding", "mask"), ("pad", "mask")):
             return "padding"
         if name in (("episode", "index"), ("episode", "id")):
@@ -153,17 +161,25 @@ class ArrayKeys:
         role = LONE_ROLES.get("_".join(name)) or ROLES.get(name[-1] if name else "")
         is_measured = array.dtype.kind == "f"
         # These words also end the names of states: "layer_6", "hidden_last", "episode_3".
-        if role in ("episode", "model", "layer", "source") and is_measured:
+        if role in ("episode", "model", "checkpoint", "layer", "source") and is_measured:
             return None
-        if role in ("first", "last") and is_measured and array.ndim > 1:
+        if role in ("first", "last") and is_measured and array.shape[1:] not in ((), (1,)):
             return None
         if name == ("y",) and (is_measured or array.ndim > 1):
             return None
         return None if role == "episode" and numbers(key) else role
 
 
-def is_named_as_states(key: str) -> bool:
-    return any(_subject(key) in names for names in STATE_NAMES)
+def are_states_among(skipped: list[str], arrays: StoredArrays, wanted: Names | None) -> bool:
+    """Whether going on without the skipped keys would read something else as the states."""
+    states = as_names(wanted) or usual_states([*skipped, *arrays])
+    return bool(skipped) and (not arrays or (bool(states) and set(states) <= set(skipped)))
+
+
+def usual_states(keys: list[str]) -> list[str]:
+    """Those with the most telling name, such as "latents" before "obs"."""
+    named = ([key for key in keys if _subject(key) in names] for names in STATE_NAMES)
+    return next(filter(None, named), [])
 
 
 def source_of(key: str) -> str | None:

@@ -9,9 +9,10 @@ import numpy as np
 import pandas as pd
 
 from warplens.arrays import Floats
+from warplens.data.trajectory import in_seconds
 from warplens.errors import InputError
 
-# A column's index holds the line of each cell, for messages.
+# A column's index numbers the cells for messages, and its name says in what: lines, rows or points.
 Column: TypeAlias = "pd.Series[str]"
 
 MISSING = {"", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "NAN", "NaT", "-", "–", "—", "?"}
@@ -46,6 +47,8 @@ def holds_numbers(column: Column) -> bool:
     """Whether most filled cells are numbers; the others are then mistakes, not text."""
     if pd.api.types.is_numeric_dtype(column):
         return not pd.api.types.is_bool_dtype(column) and bool(column.notna().any())
+    if column.dtype.kind in "mM":
+        return False
     cells = [cell for cell in map(str, column.dropna().iloc[:200]) if not is_missing(cell)]
     return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)
 
@@ -55,6 +58,8 @@ def to_numbers(column: Column, decimal: str | None) -> Floats:
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(dtype=np.float64, na_value=np.nan)
     text = _filled(column)
+    if text.empty:
+        return np.full(len(column), np.nan)
     decimal = decimal or decimal_mark(text)
     if decimal is None:
         undecided = text.str.contains(",") & text.map(_is_undecided).astype(bool)
@@ -80,6 +85,9 @@ def to_numbers(column: Column, decimal: str | None) -> Floats:
 
 def to_seconds(column: Column, date_format: str | None) -> Floats:
     """Dates as seconds since 1970 (UTC unless they name a zone), clock times since midnight."""
+    if column.dtype.kind in "mM":
+        stored = getattr(column.dtype, "numpy_dtype", None) or np.dtype(column.dtype.base)
+        return np.asarray(in_seconds(column.to_numpy(stored)))  # in UTC, if the column has a zone
     seconds = _seconds_since_1970(column.astype("string"), date_format or "ISO8601")
     text = _filled(column[seconds.isna()])
     if len(text):
@@ -97,7 +105,7 @@ def to_seconds(column: Column, date_format: str | None) -> Floats:
 def refuse(cells: Column, cause: str, remedy: str) -> None:
     """Raise an error about the first of these cells, if there is one."""
     if len(cells):
-        where = f"line {cells.index[0]}, column {cells.name!r}"
+        where = f"{cells.index.name} {cells.index[0]}, column {cells.name!r}"
         raise InputError(f"{where}: {str(cells.iloc[0])[:60]!r} {cause}. {remedy}.")
 
 

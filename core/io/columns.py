@@ -1,6 +1,7 @@
 """What the columns of a long table mean, going by their usual names."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 
@@ -8,8 +9,8 @@ import pandas as pd
 
 from warplens.errors import InputError
 from warplens.io.cells import holds_numbers
-from warplens.io.names import choose, letters, listed, numbers, words
 from warplens.io.options import ReadOptions, as_names
+from warplens.names import choose, letters, listed, numbers, words
 
 
 def _ids_of(things: str) -> str:
@@ -32,7 +33,7 @@ USUAL_NAMES = {
     "longitude": "longitude lon lng long",
     "latitude": "latitude lat",
     "reward": "reward rewards",
-    "bookkeeping": "done terminal terminated truncated success split seed fold",
+    "bookkeeping": "taskindex done terminal terminated truncated success split seed fold",
     "beside_position": "speed bearing heading course accuracy hdop sog cog",
 }
 ROLES = {name: role for role, names in USUAL_NAMES.items() for name in names.split()}
@@ -53,7 +54,7 @@ def role_of(name: str) -> str | None:
     if role := ROLES.get(_plain(name)):
         return role
     parts = letters(name)
-    if parts[:1] == ("unnamed",):
+    if parts[:1] in (("unnamed",), ("meta",)) or name.startswith("__index_level_"):
         return "bookkeeping"
     if parts[:1] in (("action",), ("actions",)):
         return "action"
@@ -73,7 +74,38 @@ def is_kept_as_text(name: str, options: ReadOptions) -> bool:
 
     if is_among(as_names(options.state_columns) + as_names(options.time_column)):
         return is_among(as_names(options.id_column))
-    return is_among(as_names(options.id_column)) or role_of(name) in ("id", "other_id", "label")
+    is_named = is_among(as_names(options.id_column) + as_names(options.label_column))
+    return is_named or role_of(name) in ("id", "other_id", "label")
+
+
+def refuse_repeated(names: list[str]) -> list[str]:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"several columns are named {listed(repeated)}. Give each its own name.")
+    return names
+
+
+def id_columns(table: pd.DataFrame, options: ReadOptions) -> list[str]:
+    """Those asked for, or else the ones that may tell trajectories apart, likeliest first."""
+    if options.id_column is not None:
+        return choose(as_names(options.id_column), table.columns, "column")
+    names = with_role(table.columns, "id") or with_role(table.columns, "other_id")
+    return [name for name in names if name not in as_names(options.state_columns)]
+
+
+def label_column(names: Iterable[str], options: ReadOptions) -> str | None:
+    if options.label_column is None:
+        return next(iter(with_role(names, "label")), None)
+    return next(iter(choose(as_names(options.label_column), names, "column")), None)
+
+
+def std_columns(states: list[str], names: Iterable[str]) -> list[str]:
+    """The uncertainty of each state column, such as "x_std"; nothing unless all have one."""
+    by_words = {words(name): name for name in names}
+    for before, after in (((), ("std",)), (("std",), ())):
+        wanted = [(*before, *words(state), *after) for state in states]
+        if all(name in by_words for name in wanted):
+            return [by_words[name] for name in wanted]
+    return []
 
 
 def unit_of(name: str) -> str | None:
@@ -85,7 +117,7 @@ def unit_of(name: str) -> str | None:
 def time_columns(table: pd.DataFrame, options: ReadOptions) -> list[str]:
     """The column that orders the rows; two where the date and the time of day are apart."""
     if options.time_column is not None:
-        return choose(as_names(options.time_column), table.columns, "column")[:1]
+        return choose(as_names(options.time_column), table.columns, "column")[:2]
     filled = [
         name
         for role in ("time", "step")
@@ -114,6 +146,9 @@ def state_columns(table: pd.DataFrame, options: ReadOptions, taken: list[str]) -
         for name in free
         if role_of(name) in allowed and (_plain(name) in ("x", "y") or holds_numbers(table[name]))
     ]
+    measured = [name for name in states if "std" not in words(name)]
+    if std_columns(measured, states):
+        states = measured
     if not states:
         raise InputError(
             f"none of the columns {listed(table.columns)} holds states. Give one row for each "

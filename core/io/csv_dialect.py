@@ -34,11 +34,12 @@ def find_dialect(lines: list[str], options: ReadOptions) -> Dialect:
     """Judge by the first lines of the file."""
     # Beside decimal commas, a comma can separate cells only if they are quoted.
     allows_comma = options.decimal != "," or any('"' in line for line in lines)
-    splits = {mark: _split(lines, mark) for mark in SEPARATORS if allows_comma or mark != ","}
+    marks = [mark for mark in SEPARATORS if allows_comma or mark != ","]
+    splits = {mark: _split(lines, mark) for mark in options.separator or marks}
     scores = {separator: _score(rows) for separator, rows in splits.items()}
     # Spaces also stand inside dates and names, so they separate only where nothing else does.
     separator = max(scores, key=lambda mark: (any(scores[mark]), mark != " ", scores[mark]))
-    if not any(scores[separator]):  # a single column
+    if not any(scores[separator]) and not options.separator:  # a single column
         separator = "," if allows_comma else ";"
     rows = splits[separator]
     if not rows:
@@ -54,8 +55,6 @@ def find_dialect(lines: list[str], options: ReadOptions) -> Dialect:
         first, *rest = rows[header]
         # numpy.savetxt writes its header as a comment.
         names = [first.lstrip("# "), *rest] if first != "#" or separator != " " else rest
-    if options.decimal not in (None, ".", ","):
-        raise InputError(f"decimal={options.decimal!r} is no decimal mark. Pass '.' or ','.")
     return Dialect(
         separator=separator,
         is_padded=separator == " " or any(f"{separator} " in line for line in lines),
@@ -77,6 +76,11 @@ def _split(lines: list[str], separator: str) -> Rows:
     return rows
 
 
+def _is_data(cell: str) -> bool:
+    """A number, or a whole polyline."""
+    return is_number(cell) or cell == "[]" or (cell.startswith("[[") and cell.endswith("]]"))
+
+
 def _score(rows: Rows) -> tuple[int, int]:
     """The right separator gives rows of one width, and the most numbers."""
     widths = Counter(len(row) for row in rows.values() if len(row) > 1)
@@ -84,7 +88,7 @@ def _score(rows: Rows) -> tuple[int, int]:
         return 0, 0
     width = widths.most_common(1)[0][0]
     regular = [row for row in rows.values() if len(row) == width]
-    numbers = sum(map(is_number, chain.from_iterable(regular)))
+    numbers = sum(map(_is_data, chain.from_iterable(regular)))
     return (numbers, len(regular)) if numbers > 1 else (0, 0)
 
 
@@ -98,7 +102,7 @@ def _find_header(rows: Rows, has_header: bool | None) -> tuple[int | None, int]:
     votes: Counter[int] = Counter()
     for row in list(rows.values())[len(rows) // 2 :]:
         for place, cell in enumerate(row):
-            votes[place] += 0 if is_missing(cell) else 1 if is_number(cell) else -1
+            votes[place] += 0 if is_missing(cell) else 1 if _is_data(cell) else -1
     numeric = [place for place, vote in votes.items() if vote > 0]
     if not numeric:
         raise InputError(
@@ -107,12 +111,12 @@ def _find_header(rows: Rows, has_header: bool | None) -> tuple[int | None, int]:
         )
 
     def is_data(row: list[str]) -> bool:
-        return len(row) > numeric[-1] and all(is_number(row[place]) for place in numeric)
+        return len(row) > numeric[-1] and all(_is_data(row[place]) for place in numeric)
 
     def name_count(line: int) -> tuple[int, int]:
         row = rows[line]
         cells = [row[place] for place in numeric if place < len(row)]
-        return sum(not (is_number(c) or is_missing(c)) for c in cells), sum(map(bool, row))
+        return sum(not (_is_data(c) or is_missing(c)) for c in cells), sum(map(bool, row))
 
     def usual_count(line: int) -> int:
         return sum(role_of(cell) is not None for cell in rows[line])

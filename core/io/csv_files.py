@@ -1,7 +1,5 @@
 """The reader for CSV, TSV and other delimited text."""
 
-import io
-from collections import Counter
 from dataclasses import replace
 from typing import IO
 
@@ -11,31 +9,27 @@ from warplens.data import Collection
 from warplens.errors import InputError
 from warplens.io import limits
 from warplens.io.cells import MISSING, refuse
-from warplens.io.columns import is_kept_as_text
+from warplens.io.columns import is_kept_as_text, refuse_repeated
 from warplens.io.csv_dialect import SEPARATORS, Dialect, find_dialect
-from warplens.io.from_table import from_table
-from warplens.io.names import counted, listed
+from warplens.io.files import OpenFile
 from warplens.io.options import ReadOptions
-from warplens.io.source import OpenFile
+from warplens.io.tables import from_any_table
+from warplens.names import counted
 
 HEAD_LINES, HEAD_CHARACTERS, LONGEST_LINE = 200, 2**16, 2**22
 
 
 def read_csv(file: OpenFile, options: ReadOptions) -> Collection:
-    try:
-        text = io.TextIOWrapper(file.rewound(), options.encoding or "utf-8-sig")
-    except LookupError:
-        raise InputError(f"there is no encoding {options.encoding!r}. Check its name.") from None
-    try:
+    options.offer("header", (True, False))
+    options.offer("separator", SEPARATORS, closed=True)
+    options.offer("decimal", ".,", closed=True)
+    with file.text(options) as text:
         dialect = find_dialect(_first_lines(text), options)
+        options.settle(
+            header=bool(dialect.names), separator=dialect.separator, decimal=dialect.decimal
+        )
         table = _parse(file, text, dialect, options)
-    except UnicodeError:
-        raise InputError(
-            f"it is not {options.encoding or 'UTF-8'} text. Save it as CSV in UTF-8, or pass its "
-            "encoding, such as encoding='cp1252' or encoding='utf-16'."
-        ) from None
-    finally:
-        text.detach()  # the stream belongs to the caller
+    file.budget.spend(table.shape)
 
     notes = [
         f"{counted(len(table), 'row')}, separated by {SEPARATORS[dialect.separator]}"
@@ -45,7 +39,7 @@ def read_csv(file: OpenFile, options: ReadOptions) -> Collection:
     if dialect.title_lines:
         notes.append(f"Skipped above the table: {counted(dialect.title_lines, 'line')}.")
     options = replace(options, decimal=dialect.decimal)
-    return from_table(table, options, lone_id=file.stem, notes=notes)
+    return from_any_table(table, options, lone_id=file.stem, notes=notes)
 
 
 def _first_lines(text: IO[str]) -> list[str]:
@@ -94,7 +88,7 @@ def _parse(file: OpenFile, text: IO[str], dialect: Dialect, options: ReadOptions
             f"its rows do not form a table ({cause}, counting from the first row of data). "
             "Give each row the same cells, and close every quote."
         ) from None
-    table.index = pd.RangeIndex(len(table)) + dialect.lines_before_data + 1
+    table.index = pd.RangeIndex(len(table), name="line") + dialect.lines_before_data + 1
 
     for name in names[len(dialect.names or names) :]:
         refuse(
@@ -111,7 +105,4 @@ def _column_names(dialect: Dialect) -> list[str]:
     if dialect.names is None:
         return [str(place) for place in range(dialect.width)]
     given = dialect.names + [""] * (dialect.width - len(dialect.names))
-    names = [name or f"Unnamed: {place}" for place, name in enumerate(given)]
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"several columns are named {listed(repeated)}. Give each its own name.")
-    return names
+    return refuse_repeated([name or f"Unnamed: {place}" for place, name in enumerate(given)])

@@ -6,8 +6,8 @@ from warplens.arrays import Ints
 from warplens.errors import InputError
 from warplens.io.array_keys import ArrayKeys
 from warplens.io.layouts import EndToEnd, Layout, Stacked
-from warplens.io.names import listed
 from warplens.io.stored import StoredArray
+from warplens.names import listed
 
 # The usual order comes first, and is taken unless another array contradicts it.
 AXIS_ORDERS = {1: ["T"], 2: ["TD", "NT", "DT"], 3: ["NTD", "TND", "NDT"], 4: ["NPTD"]}
@@ -22,7 +22,7 @@ def find_layout(keys: ArrayKeys, key: str, axes: str | None) -> tuple[Layout, li
         axes = axes.strip().upper()
     rows_are_steps = len(shape) <= 2 if axes is None else axes.rstrip("D") == "T"
     if (axes is None or rows_are_steps) and (cut := _cut(keys, key, rows_are_steps)):
-        return EndToEnd(cut[0], listed(cut[1])), cut[1]
+        return cut
     return Stacked(shape, axes or _likely_axes(keys, key)), []
 
 
@@ -34,46 +34,55 @@ def whole_numbers(name: str, array: StoredArray) -> Ints:
     raise InputError(f"{name!r} must hold whole numbers. Correct it, or rename the key.")
 
 
-def _cut(keys: ArrayKeys, key: str, rows_are_steps: bool) -> tuple[Ints, list[str]] | None:
+def _cut(keys: ArrayKeys, key: str, rows_are_steps: bool) -> tuple[EndToEnd, list[str]] | None:
     """Where trajectories that are stored end to end begin and end, and which keys say so."""
     rows = keys.arrays[key].shape[0]
 
     def vectors(role: str) -> dict[str, StoredArray]:
         found = keys.companions(key, role)
-        return {name: keys.arrays[name] for name in found if keys.arrays[name].ndim == 1}
+        arrays = {name: keys.arrays[name] for name in found}
+        return {name: a for name, a in arrays.items() if a.ndim == 1 or a.shape == (rows, 1)}
+
+    def cut(bounds: Ints, names: list[str], remark: str = "") -> tuple[EndToEnd, list[str]]:
+        return EndToEnd(bounds, listed(names) + remark), names
 
     for name, array in vectors("offsets").items():
-        return _bounds_from_offsets(name, whole_numbers(name, array), rows), [name]
+        return cut(_bounds_from_offsets(name, whole_numbers(name, array).ravel(), rows), [name])
     if not rows_are_steps:
         return None
     for name, array in vectors("lengths").items():
         lengths = whole_numbers(name, array)
         if lengths.sum() == rows and lengths.min() >= 0:
-            return np.r_[0, lengths.cumsum()], [name]
+            return cut(np.r_[0, lengths.cumsum()], [name])
     for name, array in vectors("splits").items():
         # imitation's files: split points of the actions, and one more observation per episode.
-        splits = whole_numbers(name, array)
+        splits = whole_numbers(name, array).ravel()
         for actions in keys.companions(key, "actions"):
             if keys.arrays[actions].shape[:1] == (rows - len(splits) - 1,):
                 splits = splits + np.arange(1, len(splits) + 1)
                 break
         if len(splits) < rows:
-            return _bounds_from_offsets(name, np.r_[0, splits, rows], rows), [name]
+            return cut(_bounds_from_offsets(name, np.r_[0, splits, rows], rows), [name])
 
-    starts, used = np.zeros(rows + 1, dtype=np.bool_), []
+    starts, used, remark = np.zeros(rows + 1, dtype=np.bool_), [], ""
     for role in ("first", "last", "episode"):
         for name, array in vectors(role).items():
-            if array.shape == (rows,):
-                values = array.values
+            if array.shape[0] == rows:
+                values = array.values.ravel()
                 if role == "episode":
                     starts[1:-1] |= values[1:] != values[:-1]
-                else:
-                    starts[np.flatnonzero(values) + (role == "last")] = True
+                    used.append(name)
+                    continue
+                flagged = np.flatnonzero(values)
+                # Mazes flag every step at the goal, and the episode goes on until the last.
+                if role == "last" and (goes_on := np.diff(flagged, append=-1) == 1).any():
+                    flagged, remark = flagged[~goes_on], " (a run of flagged rows ends one)"
+                starts[flagged + (role == "last")] = True
                 used.append(name)
     if starts[1:-1].all() or not starts[1:-1].any():
         return None
     starts[[0, -1]] = True
-    return np.flatnonzero(starts), used
+    return cut(np.flatnonzero(starts), used, remark)
 
 
 def _bounds_from_offsets(name: str, offsets: Ints, rows: int) -> Ints:

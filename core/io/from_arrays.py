@@ -6,14 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from warplens.data import Collection, LatentSpace, Trajectory
+from warplens.data import Collection, Trajectory
 from warplens.errors import InputError
 from warplens.io import limits
 from warplens.io.array_keys import ArrayKeys, source_of
-from warplens.io.find_layout import find_layout, whole_numbers
-from warplens.io.names import counted, listed
+from warplens.io.find_layout import AXIS_ORDERS, find_layout, whole_numbers
+from warplens.io.layouts import Layout, Stacked
 from warplens.io.options import ReadOptions
+from warplens.io.spaces import MODEL_PARTS, space_from
 from warplens.io.stored import Array, StoredArray, StoredArrays
+from warplens.names import counted, listed
 
 USES = {
     "ids": "Ids",
@@ -28,7 +30,9 @@ USES = {
     "rewards": "Rewards",
     "columns": "Dimension names",
     "model": "Model",
+    "checkpoint": "Checkpoint",
     "layer": "Layer",
+    "space": "Space",
     "source": "Source",
     "metadata": "Kept as metadata",
 }
@@ -39,6 +43,7 @@ EVENTS = {
     "zeros": "All-zero steps end {trajectories}. They count as data unless 'lengths' or 'mask' "
     "marks them as padding.",
 }
+GATHERED = ("metadata", "space")  # from any number of keys
 PER_STEP_FIELDS = ("times", "std", "actions", "rewards")
 
 
@@ -60,8 +65,9 @@ def from_arrays(
     if len(widths := {member.dim: member.id for member in trajectories}) > 1:
         found = ", ".join(f"{name!r} has {dim}" for dim, name in widths.items())
         raise InputError(f"the states differ in dimension: {found}. Choose with key=.")
-    reading = [*archive.sentences(), *notes]
-    return Collection(trajectories, reading=reading, keys=archive.keys.readable)
+    axes = {own.axes if isinstance(own, Stacked) else None for own in archive.layouts.values()}
+    options.settle(key=archive.chosen, axes=axes.pop() if len(axes) == 1 else options.axes)
+    return Collection(trajectories, reading=[*archive.sentences(), *notes])
 
 
 class _Archive:
@@ -69,10 +75,16 @@ class _Archive:
 
     def __init__(self, keys: ArrayKeys, options: ReadOptions, lone_id: str | None) -> None:
         self.keys, self.axes, self.lone_id = keys, options.axes, lone_id
+        options.offer("key", keys.readable)
         self.chosen = list(dict.fromkeys(keys.chosen(options.key)))
-        self.layouts: dict[str, str] = {}
+        ranks = {keys.arrays[key].ndim for key in self.chosen}
+        options.offer("axes", AXIS_ORDERS.get(ranks.pop(), []) if len(ranks) == 1 else [])
+        self.layouts: dict[str, Layout] = {}
         self.uses: dict[str, dict[str, None]] = defaultdict(dict)
         self.events: Counter[str] = Counter()
+        declaring = [key for key, role in keys.roles.items() if role == "space"]
+        self.declared = {key: keys.arrays[key].values.tolist() for key in declaring}
+        self.uses["space"] = dict.fromkeys(declaring)
 
     def sentences(self) -> Iterator[str]:
         if self.lone_id is not None:
@@ -103,12 +115,12 @@ class _KeyReader:
         self.keys, self.array = archive.keys, archive.keys.arrays[key]
         self.layout, self.cut_by = find_layout(self.keys, key, archive.axes)
         self.count = len(self.layout.positions)
-        archive.layouts[key] = str(self.layout)
+        archive.layouts[key] = self.layout
         archive.uses["cuts"].update(dict.fromkeys(self.cut_by))
 
     def trajectories(self) -> Iterator[Trajectory]:
         states = self.layout.states(self.array)
-        found = {role: self._companion(role) for role in USES if role != "metadata"}
+        found = {role: self._companion(role) for role in USES if role not in GATHERED}
         metadata = self._metadata()
         for k, position in enumerate(self.layout.positions):
             own = {role: parts[k] for role, parts in found.items() if parts is not None}
@@ -132,7 +144,10 @@ class _KeyReader:
                 id=name,
                 label=own.get("labels"),
                 source=str(own["source"]) if "source" in own else source_of(self.key),
-                space=_space(own.get("model"), own.get("layer")),
+                space=space_from(
+                    self.archive.declared | {p: own[p] for p in MODEL_PARTS if p in own}
+                ),
+                precision=self.array.precision,
                 columns=own.get("columns"),
                 metadata={field: parts[k] for field, parts in metadata.items()},
                 **{f: own[f][: len(own[f]) - padded] for f in PER_STEP_FIELDS if f in own},
@@ -230,10 +245,3 @@ def _even_times(dt: object, steps: int) -> Array:
     if not isinstance(dt, int | float) or not 0 < dt < 1e100:
         raise InputError(f"dt is {dt!r}. Give the seconds per step as a positive number.")
     return np.arange(steps) * float(dt)
-
-
-def _space(model: object, layer: object) -> LatentSpace | None:
-    parts = [
-        text for text, part in ((f"{model}", model), (f"layer {layer}", layer)) if part is not None
-    ]
-    return LatentSpace(model=", ".join(parts)) if parts else None

@@ -1,6 +1,7 @@
 """Trajectories from a long table, with one row for each point, whichever format stored it."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -10,44 +11,84 @@ from numpy.typing import NDArray
 
 from warplens.arrays import Bools, Floats, Ints
 from warplens.data import Collection, Trajectory
+from warplens.data.bulk import split
 from warplens.errors import InputError
 from warplens.io import columns, limits
 from warplens.io.cells import holds_numbers, refuse, to_numbers
-from warplens.io.names import counted, listed
 from warplens.io.options import ReadOptions
-from warplens.io.table_rows import Clock, group_rows, read_clock, refuse_hidden_ids, text_codes
+from warplens.io.table_rows import (
+    Clock,
+    Grouping,
+    cells_of,
+    group_rows,
+    read_clock,
+    refuse_hidden_ids,
+    text_codes,
+)
+from warplens.names import counted, listed
 
 
 def from_table(
-    table: pd.DataFrame, options: ReadOptions, *, lone_id: str, notes: Iterable[str] = ()
+    table: pd.DataFrame,
+    options: ReadOptions,
+    *,
+    lone_id: str,
+    notes: Iterable[str] = (),
+    track_ids: Sequence[str] | None = None,
 ) -> Collection:
-    """The table's index holds line numbers. `lone_id` is the id if no column gives one."""
+    """The table's index numbers its lines. `lone_id` is the id if no column gives one.
+
+    Formats that settle ids and labels themselves give `track_ids`, and each row's place among
+    them in a column "track".
+    """
     if table.empty:
         raise InputError("it has no rows of data. Give one row for each point.")
-    reader = _TableReader(table, options, lone_id)
+    limits.refuse_beyond(limits.MAX_VALUES, table.size, "cells")
+    reader = _TableReader(table, options, lone_id, track_ids)
     trajectories = reader.trajectories()
     return Collection(trajectories, reading=[*notes, *reader.reading])
 
 
 class _TableReader:
-    def __init__(self, table: pd.DataFrame, options: ReadOptions, lone_id: str) -> None:
-        self.table, self.options, self.lone_id = table, options, lone_id
-        self.grouping = group_rows(table, options)
+    def __init__(
+        self, table: pd.DataFrame, options: ReadOptions, lone_id: str, ids: Sequence[str] | None
+    ) -> None:
+        self.lone_id, self.track_ids, self.reading = lone_id, ids, list[str]()
+        if ids is None:
+            self.grouping, self.label = self._ids_and_label(table, options)
+        else:
+            self.grouping, self.label = Grouping([], table["track"].to_numpy(np.int64)), None
+            table = table.drop(columns="track")
+        self.table, self.options, self.lines = table, options, table.index
+        options.offer("state_columns", table.columns)
+        options.offer("repeated_times", ("refuse", "first", "last"), closed=True)
         self.clock = read_clock(table, options)
-        count = int(self.grouping.codes.max()) + 1
-        limits.refuse_beyond(limits.MAX_TRAJECTORIES, count, "trajectories")
         taken = self.grouping.columns + (self.clock.columns if self.clock else [])
-        self.state_names = columns.state_columns(table, options, taken)
+        self.state_names = columns.state_columns(table, options, [*taken, self.label or ""])
+        options.settle(state_columns=self.state_names)
         self.unread = [name for name in table.columns if name not in {*taken, *self.state_names}]
-        if not taken and options.id_column is None:
+        if not taken and options.id_column is None and ids is None:
             refuse_hidden_ids(table, self.unread)
-        self.reading = [
-            f"Ids: {listed(self.grouping.columns)}, giving {counted(count, 'trajectory')}."
-            if self.grouping.columns
-            else "No id column: all rows are one trajectory.",
+        self.reading += [
             self.clock.sentence if self.clock else "No time column: steps follow the rows.",
             f"States: {listed(self.state_names)}.",
         ]
+
+    def _ids_and_label(
+        self, table: pd.DataFrame, options: ReadOptions
+    ) -> tuple[Grouping, str | None]:
+        for option in ("id_column", "label_column"):
+            options.offer(option, table.columns)
+        grouping, label = group_rows(table, options), columns.label_column(table.columns, options)
+        options.settle(id_column=grouping.columns or "", label_column=label or "")
+        count = int(grouping.codes.max()) + 1
+        limits.refuse_beyond(limits.MAX_TRAJECTORIES, count, "trajectories")
+        self.reading.append(
+            f"Ids: {listed(grouping.columns)}, giving {counted(count, 'trajectory')}."
+            if grouping.columns
+            else "No id column: all rows are one trajectory."
+        )
+        return grouping, label
 
     def trajectories(self) -> list[Trajectory]:
         states = self._numbers(self.state_names)
@@ -55,43 +96,42 @@ class _TableReader:
             infinite = self.table[self.state_names[k]][np.isinf(states[:, k])]
             refuse(infinite, "is not finite", "Correct or empty that cell")
         valid = np.asarray(~np.isnan(states).any(axis=1))
-        rows = self._ordered_rows(self._usable_rows(states, valid))
-        codes = self.grouping.codes[rows]
-        bounds = np.r_[0, np.flatnonzero(np.diff(codes)) + 1, len(rows)]
+        rows, bounds = self._ordered_rows(self._usable_rows(states, valid))
 
-        per_step: dict[str, NDArray[Any]] = {"states": states, **self._actions_and_rewards()}
+        per_step: dict[str, NDArray[Any]] = {"states": states, **self._companions()}
         if not valid.all():
             per_step["mask"] = valid
         if self.clock and self.clock.is_seconds:
             per_step["times"] = self.clock.values
-        if not np.array_equal(rows, np.arange(len(states))):
-            per_step = {field: values[rows] for field, values in per_step.items()}
-        ids = self._ids(rows[bounds[:-1]])
-        fields, metadata = self._descriptions(rows, bounds)
+        if len(rows) < len(states) or (rows[1:] < rows[:-1]).any():
+            per_step = {field: values.take(rows, axis=0) for field, values in per_step.items()}
+        times = per_step.pop("times", None)
+        own = {"id": self._ids(rows[bounds[:-1]]), **self._descriptions(rows, bounds)}
         if self.unread:
             self.reading.append(f"Not read: {listed(self.unread)}.")
-        return [
-            Trajectory(
-                id=ids[k],
-                columns=self.state_names,
-                metadata={name: values[k] for name, values in metadata.items()},
-                **{field: values[k] for field, values in fields.items()},
-                **{field: values[start:stop] for field, values in per_step.items()},
-            )
-            for k, (start, stop) in enumerate(pairwise(bounds.tolist()))
-        ]
+        kinds = {str(self.table[name].dtype).lower() for name in self.state_names}
+        precision = kinds.pop() if kinds in ({"float16"}, {"float32"}) else None
+        whole = Trajectory(**per_step, columns=self.state_names, precision=precision)
+        return split(whole, bounds, times, own)
 
     def _numbers(self, names: list[str]) -> Floats:
         return np.stack([to_numbers(self.table[name], self.options.decimal) for name in names]).T
 
     def _usable_rows(self, states: Floats, valid: Bools) -> Ints:
         """Rows that have a time, in trajectories that have at least one complete state."""
-        codes, lines = self.grouping.codes, self.table.index.to_numpy()
+        codes = self.grouping.codes
         keep = ~np.isnan(self.clock.values) if self.clock else np.ones(len(codes), dtype=np.bool_)
+        if keep.all() and valid.all():
+            return np.arange(len(codes))
+        # A lone row without a time is a remark or a total, but several are a trajectory.
+        is_untimed = (np.bincount(codes, keep) == 0) & (np.bincount(codes) > 1)
+        if is_untimed.any():
+            self.reading.append(f"No times for {listed(self._ids_of(is_untimed))}.")
+            keep |= is_untimed[codes]
         if not keep.all():
             self.reading.append(
                 f"Dropped for having no time: {counted(int((~keep).sum()), 'row')}, "
-                f"from line {lines[keep.argmin()]}."
+                f"from {self._line(keep.argmin())}."
             )
         has_state = np.bincount(codes[keep & valid], minlength=codes.max() + 1) > 0
         gaps = [self.state_names[k] for k in np.flatnonzero(np.isnan(states).any(axis=0))]
@@ -101,38 +141,47 @@ class _TableReader:
                 "Fill the empty cells, or choose other columns with state_columns=."
             )
         if not has_state.all():
-            lost = self._ids(np.unique(codes, return_index=True)[1][~has_state])
+            lost = self._ids_of(~has_state)
             self.reading.append(f"Dropped for having no whole state: {listed(lost)}.")
             keep &= has_state[codes]
         if (masked := keep & ~valid).any():
             self.reading.append(
                 f"Masked for empty cells in {listed(gaps)}: {counted(int(masked.sum()), 'step')}, "
-                f"from line {lines[masked.argmax()]}."
+                f"from {self._line(masked.argmax())}."
             )
         return np.flatnonzero(keep)
 
-    def _ordered_rows(self, rows: Ints) -> Ints:
+    def _ordered_rows(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The rows by trajectory and then by time, and where each trajectory starts among them."""
         codes = self.grouping.codes
         codes = codes.astype(np.min_scalar_type(codes.max()))  # numpy sorts these in linear time
+        if ((owners := codes[rows])[1:] < owners[:-1]).any():
+            order = np.argsort(owners, kind="stable")
+            rows, owners = rows[order], owners[order]
+        continues = owners[1:] == owners[:-1]
+        if self.clock:
+            times = self.clock.values[rows]
+            if (continues & (times[1:] < times[:-1])).any():
+                order = _order_within(times, np.flatnonzero(np.r_[True, ~continues, True]))
+                rows, times = rows[order], times[order]
+                self.reading.append(
+                    f"Rows were out of order, and are sorted by {listed(self.clock.columns)}."
+                )
+            if (repeats := continues & (times[1:] == times[:-1])).any():
+                rows = self._without_repeats(self.clock, rows, repeats)
+                continues = continues[~repeats]
+        return rows, np.flatnonzero(np.r_[True, ~continues, True])
 
-        def grouped(rows: Ints) -> Ints:
-            return rows[np.argsort(codes[rows], kind="stable")]
-
-        rows = grouped(rows)
-        if self.clock is None:
-            return rows
-        values, continues = self.clock.values, np.diff(codes[rows]) == 0
-        gaps = np.diff(values[rows])
-        if (continues & (gaps < 0)).any():
-            rows = grouped(rows[np.argsort(values[rows])])
-            gaps = np.diff(values[rows])
-            self.reading.append(
-                f"Rows were out of order, and are sorted by {listed(self.clock.columns)}."
-            )
-        if (repeats := continues & (gaps == 0)).any():
-            first = int(repeats.argmax())
-            raise self._repeat_error(self.clock, np.sort(rows[first : first + 2]))
-        return rows
+    def _without_repeats(self, clock: Clock, rows: Ints, repeats: Bools) -> Ints:
+        first, which = int(repeats.argmax()), self.options.repeated_times
+        if which not in ("first", "last"):
+            raise self._repeat_error(clock, np.sort(rows[first : first + 2]))
+        self.reading.append(
+            f"Dropped for repeating a time, where the {which} row stays: "
+            f"{counted(int(repeats.sum()), 'row')}, from {self._line(rows[first])}."
+        )
+        pick = np.minimum if which == "first" else np.maximum
+        return np.asarray(pick.reduceat(rows, np.flatnonzero(np.r_[True, ~repeats])))
 
     def _repeat_error(self, clock: Clock, pair: Ints) -> InputError:
         both = self.table.iloc[pair]
@@ -140,21 +189,34 @@ class _TableReader:
         hint = f" (they differ in {listed(differing)})" if differing else ""
         return InputError(
             f"trajectory {self._ids(pair)[0]!r} has {clock.columns[-1]} = "
-            f"{both[clock.columns[-1]].iloc[0]} twice, on lines {both.index[0]} and "
-            f"{both.index[1]}. Delete one row; or, if they belong to different trajectories"
-            f"{hint}, pass id_column=; or pass time_column='' to keep the rows in file order."
+            f"{both[clock.columns[-1]].iloc[0]} twice, on {self.lines.name}s {both.index[0]} and "
+            f"{both.index[1]}. Pass repeated_times='first' or 'last' to keep one; or, if they "
+            f"belong to different trajectories{hint}, pass id_column=; or pass time_column='' "
+            "to keep the rows in file order."
         )
 
+    def _line(self, row: int | np.integer[Any]) -> str:
+        return f"{self.lines.name} {self.lines[int(row)]}"
+
     def _ids(self, rows: Ints) -> list[str]:
-        parts = [self._cells(name, rows) for name in self.grouping.columns]
-        return ["/".join(map(str, own)) for own in zip(*parts, strict=True)] or [self.lone_id]
+        if self.track_ids is not None:
+            return [self.track_ids[code] for code in self.grouping.codes[rows].tolist()]
+        parts = [map(str, cells_of(self.table[name], rows)) for name in self.grouping.columns]
+        return list(map("/".join, zip(*parts, strict=True))) or [self.lone_id]
 
-    def _cells(self, name: str, rows: Ints) -> list[Any]:
-        cells = self.table[name].iloc[rows].tolist()
-        return [c.strip() if isinstance(c, str) else None if pd.isna(c) else c for c in cells]
+    def _ids_of(self, trajectories: Bools) -> list[str]:
+        return self._ids(np.unique(self.grouping.codes, return_index=True)[1][trajectories])
 
-    def _actions_and_rewards(self) -> dict[str, Floats]:
+    def _companions(self) -> dict[str, Floats]:
         found = {}
+        if names := columns.std_columns(self.state_names, self.unread):
+            std = self._numbers(names)
+            if (
+                np.isnan(std).any(axis=1).sum()
+                <= self.table[self.state_names].isna().any(axis=1).sum()
+            ):
+                found["std"] = std
+                self._mark_read("Uncertainty", names)
         for role in ("action", "reward"):
             names = [
                 n for n in columns.with_role(self.unread, role) if holds_numbers(self.table[n])
@@ -165,16 +227,15 @@ class _TableReader:
                 self._mark_read(f"{role.title()}s", names)
         return found
 
-    def _descriptions(
-        self, rows: Ints, bounds: Ints
-    ) -> tuple[dict[str, list[Any]], dict[str, list[Any]]]:
+    def _descriptions(self, rows: Ints, bounds: Ints) -> dict[str, list[Any]]:
         """Labels, sources and metadata: the columns with one value in each trajectory."""
-        fields = {}
-        for role in ("label", "source"):
-            for name in columns.with_role(self.unread, role)[:1]:
+        fields: dict[str, list[Any]] = {}
+        sources = columns.with_role(self.unread, "source")
+        for role, name in {"label": self.label, "source": next(iter(sources), None)}.items():
+            if name is not None:
                 filled, is_constant = self._single_values(name, rows, bounds)
                 if is_constant.any():
-                    cells = zip(self._cells(name, filled), is_constant, strict=True)
+                    cells = zip(cells_of(self.table[name], filled), is_constant, strict=True)
                     fields[role] = [cell if is_kept else None for cell, is_kept in cells]
                     self._mark_read(f"{role.title()}s", [name])
                 if not is_constant.all():
@@ -186,10 +247,12 @@ class _TableReader:
             if self.table[name].iloc[rows[: min(bounds[1], 100)]].nunique() == 1:
                 filled, is_constant = self._single_values(name, rows, bounds)
                 if is_constant.all() and self.table[name].notna().all():
-                    metadata[name] = self._cells(name, filled)
+                    metadata[name] = cells_of(self.table[name], filled)
         if metadata:
             self._mark_read("Kept as metadata", list(metadata))
-        return fields, metadata
+        count = len(bounds) - 1
+        own = zip(*metadata.values(), strict=True) if metadata else [()] * count
+        return fields | {"metadata": [dict(zip(metadata, cells, strict=True)) for cells in own]}
 
     def _single_values(self, name: str, rows: Ints, bounds: Ints) -> tuple[Ints, Bools]:
         """For each trajectory: a row that has its value, and whether all filled cells agree."""
@@ -201,3 +264,12 @@ class _TableReader:
     def _mark_read(self, use: str, names: list[str]) -> None:
         self.reading.append(f"{use}: {listed(names)}.")
         self.unread = [name for name in self.unread if name not in names]
+
+
+def _order_within(times: Floats, bounds: Ints) -> Ints:
+    """Sorting each trajectory alone stays in the cache, and is quicker than one sort of all."""
+    order = np.arange(len(times))
+    for start, stop in pairwise(bounds.tolist()):
+        if not math.isnan(times[start]):
+            order[start:stop] = times[start:stop].argsort() + start
+    return order

@@ -13,8 +13,8 @@ import numpy as np
 from warplens.arrays import Ints
 from warplens.errors import InputError
 from warplens.io import limits
-from warplens.io.names import counted
 from warplens.io.stored import Array, StoredArray
+from warplens.names import counted
 
 AXIS_NOUNS = {"N": "trajectory", "P": "particle", "T": "step", "D": "dimension"}
 

@@ -1,60 +1,95 @@
-"""Opening what `load` is given: a path, a sample's name or a file object."""
+"""Finding the files in what `load` is given: paths, a sample's name, file objects or uploads."""
 
 import io
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
 from pathlib import Path, PurePath
-from typing import IO, TypeAlias
+from typing import IO, Any
 
 from warplens.errors import InputError
 from warplens.io import limits
-from warplens.io.names import listed
+from warplens.io.files import Folder, Opener, suffix_of
+from warplens.io.zips import zip_folder
+from warplens.names import counted, distinct, listed, natural_order
 from warplens.sample_data import SAMPLES
 
-Source: TypeAlias = str | os.PathLike[str] | IO[bytes]
 SAMPLE_PREFIX = "sample:"
 
 
-@dataclass(frozen=True)
-class OpenFile:
-    """A seekable binary stream that is neither empty nor beyond the size limit."""
-
-    stream: IO[bytes]
-    name: str
-    size: int
-
-    @property
-    def stem(self) -> str:
-        return PurePath(self.name).stem
-
-    @property
-    def suffix(self) -> str:
-        return PurePath(self.name).suffix.lower()
-
-    def rewound(self) -> IO[bytes]:
-        self.stream.seek(0)
-        return self.stream
+def holds_files(source: object) -> bool:
+    """As opposed to data that is in memory already."""
+    if isinstance(source, Mapping):
+        return bool(source) and all(map(_is_content, source.values()))
+    if isinstance(source, list | tuple):
+        return bool(source) and all(_is_file(item) or _is_upload(item) for item in source)
+    return _is_file(source)
 
 
-def name_of(source: Source) -> str:
+def name_of(source: Any) -> str:
     if isinstance(source, str | os.PathLike):
         return str(os.fspath(source))
-    name = getattr(source, "name", None)
-    return name if isinstance(name, str) else "upload"
+    if not holds_files(source):
+        return type(source).__name__
+    if _is_file(source):
+        return name if isinstance(name := getattr(source, "name", None), str) else "upload"
+    named = _named(source)
+    return named[0][0] if len(named) == 1 else counted(len(named), "file")
 
 
 @contextmanager
-def opened(source: Source, name: str) -> Iterator[OpenFile]:
-    """A file object stays open afterwards; a path is closed again."""
-    if isinstance(source, str | os.PathLike):
-        with _path_of(source).open("rb") as stream:
-            yield _measured(stream, name)
-    elif hasattr(source, "read") and not getattr(source, "closed", False):
-        yield _measured(source, name)
+def opened(source: Any, name: str) -> Iterator[Folder]:
+    """File objects stay open afterwards; paths are closed again."""
+    named = [(name, source)] if _is_file(source) else _named(source)
+    if len(named) > 1:
+        names = distinct(path for path, _ in named)
+        files = {path: item for path, (_, item) in zip(names, named, strict=True)}
+        yield _tidied(Folder({p: _opener(f) for p, f in files.items() if not _is_directory(f)}))
+    elif _is_directory(item := named[0][1]):
+        yield _tidied(_directory(Path(item).expanduser().resolve()))
+    elif suffix_of(name) == ".zip":
+        with Folder({name: _opener(item)}, is_lone_file=True).open(name) as file:
+            yield _tidied(zip_folder(file))
     else:
-        raise InputError(f"a path or an open binary file is needed, not {type(source).__name__}.")
+        yield Folder({name: _opener(item)}, is_lone_file=True)
+
+
+def _is_content(item: object) -> bool:
+    return isinstance(item, bytes | bytearray | io.IOBase) or hasattr(type(item), "read")
+
+
+def _is_file(item: object) -> bool:
+    return isinstance(item, str | os.PathLike) or _is_content(item) or hasattr(item, "readinto")
+
+
+def _is_upload(item: object) -> bool:
+    return isinstance(item, tuple) and len(item) == 2 and _is_content(item[1])
+
+
+def _is_directory(item: object) -> bool:
+    return isinstance(item, str | os.PathLike) and item != "" and Path(item).expanduser().is_dir()
+
+
+def _named(files: Iterable[Any]) -> list[tuple[str, Any]]:
+    items = files.items() if isinstance(files, Mapping) else files
+    return [(str(i[0]), i[1]) if _is_upload(i) else (name_of(i), i) for i in items]
+
+
+def _opener(item: Any) -> Opener:
+    if isinstance(item, str | os.PathLike):
+        return partial(_open, _path_of(item))
+    if isinstance(item, bytes | bytearray):
+        return partial(io.BytesIO, item)
+    if getattr(item, "closed", False):
+        raise InputError("it is closed. Give a path or an open binary file.")
+    return lambda: nullcontext(item)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _path_of(source: str | os.PathLike[str]) -> Path:
@@ -62,23 +97,41 @@ def _path_of(source: str | os.PathLike[str]) -> Path:
         if (sample := SAMPLES.get(source.removeprefix(SAMPLE_PREFIX))) is None:
             raise InputError(f"there is no such sample. Choose from {listed(SAMPLES)}.")
         return sample.path
-    path = Path(source).expanduser()
-    if path.is_dir():
-        raise InputError("it is a folder. Name a file in it.")
-    if not path.exists():
-        raise InputError("there is no such file. Check the path.")
+    if not (path := Path(source).expanduser()).exists():
+        raise InputError(f"there is no such file as {path.name!r}. Check the path.")
     return path
 
 
-def _measured(stream: IO[bytes], name: str) -> OpenFile:
-    if not isinstance(stream.read(0), bytes):
-        raise InputError("it is open as text. Open it in binary mode, with 'rb'.")
-    if not (hasattr(stream, "seekable") and stream.seekable()):
-        pipe, stream = stream, io.BytesIO()
-        while stream.tell() <= limits.MAX_FILE_BYTES and (chunk := pipe.read(2**20)):
-            stream.write(chunk)
-    stream.seek(0, io.SEEK_END)
-    if (size := stream.tell()) == 0:
-        raise InputError("it is empty. Save or copy it again.")
-    limits.refuse_beyond(limits.MAX_FILE_BYTES, size, "bytes")
-    return OpenFile(stream, name, size)
+def _directory(root: Path) -> Folder:
+    folder, outside = Folder({}), []
+    for parent, children, names in os.walk(root):
+        children[:] = [child for child in children if not _is_hidden(child)]
+        for path in (Path(parent, name) for name in (*names, *children)):
+            relative = path.relative_to(root).as_posix()
+            if path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(root):
+                outside.append(relative)
+            elif path.is_file():
+                folder.openers[relative] = partial(_open, path)
+        limits.refuse_beyond(limits.MAX_FILES, len(folder.openers), "files")
+    if outside:
+        folder.notes.append(f"Not followed, as links that leave the folder: {listed(outside)}.")
+    return folder
+
+
+def _tidied(folder: Folder) -> Folder:
+    """In natural order, without the leading folders that all share, or an archiver's litter."""
+    limits.refuse_beyond(limits.MAX_FILES, len(folder.openers), "files")
+    parts = {path: PurePath(path).parts for path in sorted(folder.paths, key=natural_order)}
+    parts = {path: own for path, own in parts.items() if own and "__MACOSX" not in own}
+    levels = zip(*(own[:-1] for own in parts.values()), strict=False)
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+    openers = {
+        PurePath(*own[shared:]).as_posix(): folder.openers[path]
+        for path, own in parts.items()
+        if not any(map(_is_hidden, own[shared:]))
+    }
+    return replace(folder, openers=openers)
+
+
+def _is_hidden(name: str) -> bool:
+    return name.startswith(".") and name != ".."

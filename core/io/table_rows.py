@@ -1,6 +1,7 @@
 """Which trajectory each row of a long table belongs to, and when it was recorded."""
 
 from dataclasses import dataclass
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -10,12 +11,14 @@ from warplens.arrays import Floats, Ints
 from warplens.errors import InputError
 from warplens.io import columns
 from warplens.io.cells import Column, holds_numbers, refuse, to_numbers, to_seconds
-from warplens.io.names import choose, listed
-from warplens.io.options import ReadOptions, as_names
+from warplens.io.options import ReadOptions
+from warplens.names import listed, words
 
 # Unix times since 1973 lie beyond these sizes, and no plausible count of seconds does.
 UNIX_UNITS = {"ns": 1e17, "us": 1e14, "ms": 1e11}
 SPREADSHEET_DAYS = (30_000, 55_000)  # 1982 to 2050
+SPREADSHEET_DAY_OF_1970 = 25_569
+TIME_UNITS = ("s", "ms", "us", "ns", "min", "h", "days", "spreadsheet")
 
 
 @dataclass(frozen=True)
@@ -37,15 +40,9 @@ class Clock:
 
 
 def group_rows(table: pd.DataFrame, options: ReadOptions) -> Grouping:
-    if options.id_column is not None:
-        names = choose(as_names(options.id_column), table.columns, "column")
-    else:
-        usual = columns.with_role(table.columns, "id")
-        names = usual or columns.with_role(table.columns, "other_id")
-        names = [name for name in names if name not in as_names(options.state_columns)]
     used: list[str] = []
     codes = np.zeros(len(table), dtype=np.int64)
-    for name in names:
+    for name in columns.id_columns(table, options):
         own = text_codes(table[name])
         finer = pd.factorize(codes * (own.max() + 2) + own)[0].astype(np.int64) if used else own
         # A guessed column must split the rows further, but not into single rows, as a counter does.
@@ -53,11 +50,9 @@ def group_rows(table: pd.DataFrame, options: ReadOptions) -> Grouping:
         adds_nothing = bool(used) and (finer.max() == codes.max() or own.min() < 0)
         if options.id_column is None and (counts_rows or adds_nothing or own.max() < 0):
             continue
-        refuse(
-            table[name][own < 0].astype(object).fillna(""),
-            "is an empty id",
-            "Fill it in, or delete that row",
-        )
+        if own.min() < 0:
+            empty = table[name][own < 0].astype(object).fillna("")
+            refuse(empty, "is an empty id", "Fill it in, or delete that row")
         used.append(name)
         codes = finer
     return Grouping(used, codes)
@@ -70,11 +65,25 @@ def text_codes(column: Column, *, any_case: bool = False) -> Ints:
         return codes.astype(np.int64)
     spellings = [" ".join(normalize("NFKC", str(cell)).split()) for cell in distinct.tolist()]
     merged = pd.factorize(pd.Index([s.casefold() for s in spellings] if any_case else spellings))[0]
+    if len(merged) and merged[-1] == len(merged) - 1:  # no two are alike
+        return codes.astype(np.int64, copy=False)
     return np.append(merged, -1).astype(np.int64)[codes]
 
 
+def cells_of(column: Column, rows: Ints) -> list[Any]:
+    """Plain values: text without blanks around it, and None for empty cells."""
+    chosen = column.iloc[rows]
+    cells = zip(chosen.tolist(), chosen.isna().tolist(), strict=True)
+    return [None if is_empty else c.strip() if isinstance(c, str) else c for c, is_empty in cells]
+
+
 def read_clock(table: pd.DataFrame, options: ReadOptions) -> Clock | None:
-    if not (names := columns.time_columns(table, options)):
+    options.offer("time_column", table.columns)
+    options.offer("time_unit", TIME_UNITS, closed=True)
+    options.offer("date_format")
+    names = columns.time_columns(table, options)
+    options.settle(time_column=names or "")
+    if not names:
         return None
     column = table[names[0]]
     if len(names) == 2:
@@ -85,20 +94,35 @@ def read_clock(table: pd.DataFrame, options: ReadOptions) -> Clock | None:
 
     values = to_numbers(column, options.decimal)
     refuse(column[np.isinf(values)], "is no time", "Correct or delete that row")
-    if columns.role_of(names[0]) == "step":
+    if columns.role_of(names[0]) == "step" and not options.time_unit:
         return Clock(names, values, False, f"Order of steps: {listed(names)}. There are no times.")
-    earliest = np.nanmin(values)
-    unit = columns.unit_of(names[0]) or next(
-        (u for u, size in UNIX_UNITS.items() if earliest > size), "s"
-    )
+    unit = options.time_unit or columns.unit_of(names[0]) or _likely_unit(names[0], values)
+    options.settle(time_unit=unit if unit in TIME_UNITS else None)
+    if unit == "spreadsheet":
+        # Day numbers resolve about a microsecond, so the digits beyond milliseconds are noise.
+        seconds = np.round((values - SPREADSHEET_DAY_OF_1970) * 86400, 3)
+        return Clock(names, seconds, True, f"Times: {listed(names)}, as a spreadsheet's days.")
     scale = columns.SECONDS_IN[unit]
     # Dividing by 1000 rounds correctly, where multiplying by 0.001 does not.
     seconds = values * scale if scale >= 1 else values / round(1 / scale)
     taken = "taken as seconds" if scale == 1 else f"converted from {unit} to seconds"
-    sentence = f"Times: {listed(names)}, {taken}."
-    if unit == "s" and SPREADSHEET_DAYS[0] < earliest <= np.nanmax(values) < SPREADSHEET_DAYS[1]:
-        sentence += " If they are a spreadsheet's day numbers, name the column 'time (days)'."
-    return Clock(names, seconds, True, sentence)
+    return Clock(names, seconds, True, f"Times: {listed(names)}, {taken}.")
+
+
+def _likely_unit(name: str, values: Floats) -> str:
+    earliest, latest = np.nanmin(values), np.nanmax(values)
+    if not SPREADSHEET_DAYS[0] < earliest <= latest < SPREADSHEET_DAYS[1]:
+        return next((unit for unit, size in UNIX_UNITS.items() if earliest > size), "s")
+    if {"seconds", "secs"}.intersection(words(name)):
+        return "s"
+    # Seconds since midnight have this size too, but hardly come over a thousand to the second.
+    ticks = np.diff(np.unique(values[~np.isnan(values)]))
+    if "date" in name.lower() or (len(ticks) and np.median(ticks) < 0.9e-3):
+        return "spreadsheet"
+    raise InputError(
+        f"{name!r} starts at {earliest:g}, which may be seconds or a spreadsheet's day number. "
+        "Pass time_unit='s' or time_unit='spreadsheet'."
+    )
 
 
 def refuse_hidden_ids(table: pd.DataFrame, unread: list[str]) -> None:
@@ -107,7 +131,7 @@ def refuse_hidden_ids(table: pd.DataFrame, unread: list[str]) -> None:
         if name.lower() != "id" and table[name].nunique() == len(table) > 1:
             raise InputError(
                 f"every row has its own {name!r}, as in a table with one row for each trajectory. "
-                "Give one row for each point, or pass id_column='' if the rows are points."
+                "Pass layout='wide' if so, or id_column='' if the rows are points."
             )
     likely = [
         name

@@ -1,6 +1,7 @@
 """Taking names of keys and columns apart, and putting them into sentences."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from functools import lru_cache
@@ -42,7 +43,7 @@ def choose(wanted: Iterable[str], available: Iterable[str], what: str) -> list[s
 
 def listed(names: Iterable[object], most: int = 8) -> str:
     """Quoted names for a sentence, with the middle of a long list left out."""
-    shown = [repr(str(name)[:60]) for name in names]
+    shown = [repr(name if type(name) is int else str(name)[:60]) for name in names]
     if len(shown) > most:
         return f"{', '.join(shown[: most - 2])}, … {shown[-1]} ({len(shown):,} in all)"
     return ", ".join(shown)
@@ -52,3 +53,26 @@ def counted(count: int, noun: str) -> str:
     if count != 1:
         noun = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
     return f"{count:,} {noun}"
+
+
+def followed_by(history: str | None, step: str) -> str:
+    return f"{history}, then {step}" if history else step
+
+
+def distinct(names: Iterable[str]) -> list[str]:
+    """The names, with "#2", "#3", … after those that repeat."""
+    uses: Counter[str] = Counter()
+    found: dict[str, None] = {}
+    for name in names:
+        spelled = name
+        while spelled in found:
+            uses[name] += 1
+            spelled = f"{name}#{uses[name] + 1}"
+        found[spelled] = None
+    return list(found)
+
+
+def natural_order(name: str) -> list[tuple[int, str]]:
+    """A sort key under which "run2" comes before "run10"."""
+    parts = re.split(r"(\d{1,100})", name)
+    return [(int(part) if k % 2 else 0, part) for k, part in enumerate(parts)]

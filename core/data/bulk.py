@@ -1,0 +1,57 @@
+"""Many trajectories at once: checked together, as views of one buffer."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from warplens.arrays import Floats, Ints
+from warplens.data.trajectory import Trajectory
+
+_PER_STEP = ("states", "std", "actions", "rewards")
+
+
+def split(
+    whole: Trajectory, bounds: Ints, times: Floats | None, own: Mapping[str, Sequence[Any]]
+) -> list[Trajectory]:
+    """Cut rows that were checked as one trajectory, without checking or copying each part.
+
+    Args:
+        whole: All rows end to end, with the fields that the parts share.
+        bounds: Part k is the rows from `bounds[k]` to `bounds[k + 1]`.
+        times: A time for each row; NaN throughout a part that has none. They are taken over.
+        own: The fields that need no check, such as `id` and `label`, with a value for each part.
+    """
+    starts, spans = bounds[:-1], [slice(*span) for span in pairwise(bounds.tolist())]
+    columns: dict[str, Sequence[Any]] = dict(own)
+    for name in _PER_STEP:
+        if (rows := getattr(whole, name)) is not None:
+            columns[name] = [rows[span] for span in spans]
+    is_doubtful = np.zeros(len(spans), dtype=np.bool_)
+    if whole.mask is not None:
+        valid = np.add.reduceat(whole.mask, starts, dtype=np.int64)
+        is_doubtful |= valid == 0
+        columns["mask"] = _parts(whole.mask, spans, valid < np.diff(bounds))
+    if times is not None:
+        times.flags.writeable = False
+        is_timed = ~np.logical_and.reduceat(np.isnan(times), starts)
+        rises = np.r_[True, times[1:] > times[:-1]]
+        rises[starts] = True
+        is_doubtful |= is_timed & ~np.logical_and.reduceat(rises & np.isfinite(times), starts)
+        columns["times"] = _parts(times, spans, is_timed)
+
+    shared, parts = vars(whole), []
+    for values in zip(*columns.values(), strict=True):
+        part = object.__new__(Trajectory)
+        vars(part).update(shared)
+        vars(part).update(zip(columns, values, strict=True))
+        parts.append(part)
+    for k in np.flatnonzero(is_doubtful):
+        parts[k] = replace(parts[k])  # The usual checks find the fault and name it.
+    return parts
+
+
+def _parts(rows: Any, spans: list[slice], wanted: Any) -> list[Any]:
+    return [rows[s] if keep else None for s, keep in zip(spans, wanted.tolist(), strict=True)]

@@ -1,0 +1,54 @@
+"""Parts of a trajectory, with everything that was recorded beside them."""
+
+from dataclasses import replace
+from itertools import compress
+from typing import Any
+
+import numpy as np
+
+from warplens.arrays import Bools, Ints
+from warplens.data.space import LatentSpace
+from warplens.data.trajectory import Trajectory
+from warplens.names import followed_by
+
+
+def take_steps(trajectory: Trajectory, steps: Ints, id: str | None = None) -> Trajectory:
+    """Some steps, in rising order. An event on a step that is left out moves to the one before."""
+    if len(steps) == len(trajectory):
+        return trajectory
+    changes: dict[str, Any] = {"id": id or trajectory.id}
+    for name in ("states", "times", "mask", "std", "actions", "rewards"):
+        if (rows := getattr(trajectory, name)) is not None:
+            # Of rows between steps, those that lead to a kept step stay.
+            changes[name] = rows[steps if len(rows) == len(trajectory) else steps[1:] - 1]
+    if trajectory.events is not None:
+        changes["events"] = {
+            name: int(np.searchsorted(steps, step, side="right")) - 1
+            for name, step in trajectory.events.items()
+            if steps[0] <= step <= steps[-1]
+        }
+    return replace(trajectory, **changes)
+
+
+def cut_before(trajectory: Trajectory, steps: Ints) -> list[Trajectory]:
+    """The pieces between these steps, with "/0", "/1", … after the id if there are several."""
+    pieces = np.split(np.arange(len(trajectory)), steps)
+    if trajectory.mask is not None:
+        pieces = [piece for piece in pieces if trajectory.mask[piece].any()]
+    return [take_steps(trajectory, rows, f"{trajectory.id}/{k}") for k, rows in enumerate(pieces)]
+
+
+def take_dimensions(trajectory: Trajectory, keep: Bools) -> Trajectory:
+    """Some dimensions. The space records which, so that other choices are refused as unlike."""
+    if keep.all():
+        return trajectory
+    space = trajectory.space or LatentSpace()
+    dropped = f"without dimensions {np.flatnonzero(~keep).tolist()}"
+    mask = space.dimension_mask and tuple(compress(space.dimension_mask, keep))
+    return replace(
+        trajectory,
+        states=trajectory.states[:, keep],
+        std=None if trajectory.std is None else trajectory.std[:, keep],
+        columns=trajectory.columns and list(compress(trajectory.columns, keep)),
+        space=replace(space, schema=followed_by(space.schema, dropped), dimension_mask=mask),
+    )
