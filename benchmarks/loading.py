@@ -27,6 +27,9 @@ def run(data: Path | None) -> Iterator[Row]:
         tables = {
             "1,000 trajectories": _walks(1000, 1000),
             "1,000 trajectories, shuffled": _walks(1000, 1000).sample(frac=1, random_state=0),
+            "1,000 trajectories, with dates": _walks(1000, 1000).assign(
+                t=pd.date_range("2024", periods=10**6, freq="s")
+            ),
             "20,000 trajectories": _walks(20_000, 50),
         }
         for title, table in tables.items():

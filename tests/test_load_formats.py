@@ -63,7 +63,7 @@ def test_damage_raises_nothing_but_input_errors(files, rng):
     name, refused = max(files, key=lambda name: len(files[name])), 0
     for attempt in range(12):
         content = bytearray(files[name])
-        if attempt % 2 and not name.endswith(("h5", "hdf5")):  # HDF5 itself can loop on those
+        if attempt % 2:
             content[rng.integers(len(content))] = rng.integers(256)
         else:
             del content[len(content) * attempt // 12 :]
@@ -161,6 +161,13 @@ def test_ts_with_times_gaps_and_targets():
     assert wl.load(LAYOUTS["ts"]).labels == ["0", "1", "0"]
 
 
+def test_a_wide_table_as_a_spreadsheet_saves_it():
+    text = lines("Y2;X1;traj_id;X2;Y1;label", "4;1,5;007;3;2;a", "8;5;8;7;6;", "Total;6,5;;10;8;")
+    runs = wl.load({"a.csv": text})
+    assert (runs.ids, runs.labels) == (["007", "8"], ["a", None])
+    assert (runs[0].states.tolist(), runs[0].columns) == ([[1.5, 2], [3, 4]], ("x", "y"))
+
+
 def test_wide_tables_without_a_header(rng):
     walks = (0.01 * rng.normal(size=(8, 15, 2)).cumsum(axis=1) + rng.normal(size=(8, 1, 2))).round(
         4
@@ -194,6 +201,14 @@ def test_folders_label_by_subfolder_and_tell_what_they_leave_out():
     assert (runs.ids, runs.labels) == (["run/a", "walk/a", "walk/b"], ["run", "walk", "walk"])
     assert "Files not read: 'extra.csv'" in said(runs)
     assert "extra.csv: Masked for empty cells" in said(wl.load(files, files="*"))
+
+
+def test_no_file_of_a_list_is_lost(tmp_path):
+    (tmp_path / "more").mkdir()
+    np.save(tmp_path / "more/b.npy", FLAT)
+    np.save(tmp_path / "a.npy", FLAT)
+    assert wl.load([tmp_path / "a.npy", tmp_path / "more"]).ids == ["a", "more/b"]
+    assert wl.load([("a.npy", written(np.save, FLAT))] * 2).ids == ["a", "a#2"]
 
 
 def test_an_ambiguous_file_offers_its_candidates():
@@ -306,6 +321,18 @@ def test_bombs_are_refused_before_they_are_unpacked(monkeypatch):
     ):
         with pytest.raises(wl.InputError, match="zip bomb"):
             wl.load(files)
+
+
+def test_damaged_parquet_metadata_does_not_abort_the_process():
+    content = formats.parquet({"z": FLAT})
+    footer = len(content) - 8 - int.from_bytes(content[-8:-4], "little")
+    refused = 0
+    for place in range(footer, footer + 200):
+        try:
+            wl.load({"a.parquet": content[:place] + b"\0" + content[place + 1 :]})
+        except wl.InputError:
+            refused += 1
+    assert refused
 
 
 ENTITY = b'<!DOCTYPE gpx [<!ENTITY name "text">]><gpx><trk><name>&name;</name></trk></gpx>'

@@ -71,7 +71,8 @@ def test_real_data_survives_saving(name, data_folder, tmp_path):
 
 
 def test_version_1_keeps_opening():
-    assert_identical(wl.load(VERSION_1), every_field())
+    for source in VERSION_1, io.BytesIO(VERSION_1.read_bytes()):
+        assert_identical(wl.load(source), every_field())
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
 """Many trajectories at once: checked together, as views of one buffer."""
 
+from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import Any
 
 import numpy as np
@@ -42,12 +43,11 @@ def split(
         is_doubtful |= is_timed & ~np.logical_and.reduceat(rises & np.isfinite(times), starts)
         columns["times"] = _parts(times, spans, is_timed)
 
-    shared, parts = vars(whole), []
-    for values in zip(*columns.values(), strict=True):
-        part = object.__new__(Trajectory)
-        vars(part).update(shared)
-        vars(part).update(zip(columns, values, strict=True))
-        parts.append(part)
+    parts = [object.__new__(Trajectory) for _ in spans]
+    for name, shared in vars(whole).items():
+        # Field by field and past `__dict__`, objects stay compact, and the loop stays in C.
+        values = columns[name] if name in columns else repeat(shared)
+        deque(map(object.__setattr__, parts, repeat(name), values), maxlen=0)
     for k in np.flatnonzero(is_doubtful):
         parts[k] = replace(parts[k])  # The usual checks find the fault and name it.
     return parts

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import count
 from typing import Any, SupportsIndex, TypeAlias, overload
 
 import numpy as np
@@ -30,7 +31,7 @@ class Collection:
         reading: Iterable[str] = (),
         choices: Mapping[str, Choice] | None = None,
     ) -> None:
-        self._members = tuple(_with_id(item, str(k)) for k, item in enumerate(trajectories))
+        self._members = tuple(map(_with_id, trajectories, count()))
         self.reading = tuple(reading)
         self.choices = dict(choices or {})
         self._by_id = {str(member.id): member for member in self._members}
@@ -106,6 +107,7 @@ def as_collection(value: CollectionLike) -> Collection:
     return value if isinstance(value, Collection) else Collection(as_trajectories(value))
 
 
-def _with_id(item: TrajectoryLike, fallback: str) -> Trajectory:
-    trajectory = as_trajectory(item, fallback)
-    return described(trajectory, id=fallback) if trajectory.id is None else trajectory
+def _with_id(item: TrajectoryLike, position: int) -> Trajectory:
+    if not isinstance(item, Trajectory):
+        return Trajectory(item, id=position)
+    return described(item, id=str(position)) if item.id is None else item

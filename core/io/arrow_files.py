@@ -15,6 +15,8 @@ from warplens.io.minari import from_minari, is_minari, padded_episode
 from warplens.io.options import ReadOptions
 from warplens.names import listed
 
+UNNAMED_INDEX = "__index_level_0__"  # as pandas writes it
+
 
 def read_arrow(file: OpenFile, options: ReadOptions) -> Collection:
     table, skipped = read_table(file)
@@ -38,6 +40,8 @@ def from_arrow(
         frame: pd.DataFrame = plain.to_pandas(use_threads=False, split_blocks=True)
         stored = {k.decode(): v.decode("utf-8", "replace") for k, v in _metadata(table).items()}
         frame.attrs = stored | json.loads(stored.get("PANDAS_ATTRS", "{}"))
+    if UNNAMED_INDEX in frame and frame[UNNAMED_INDEX].dtype.kind in "mM" and "time" not in frame:
+        frame = frame.rename(columns={UNNAMED_INDEX: "time"})
     return from_frame(frame, vectors, options, lone_id, dimension_names or {})
 
 

@@ -74,15 +74,19 @@ def _parquet(file: OpenFile) -> tuple[pa.Table, list[str]]:
         leaf.path.removesuffix(".bytes") for leaf in texts if leaf.logical_type.type == "NONE"
     }
     wanted = [k for k, leaf in enumerate(leaves) if not {leaf.path, _parent(leaf.path)} & encoded]
-    for group in map(metadata.row_group, range(metadata.num_row_groups)):
-        for k in wanted:
-            chunk = group.column(k)
-            file.budget.spend((max(chunk.num_values, group.num_rows),), leaves[k].length)
-            file.budget.unpack(chunk.total_uncompressed_size)
     # As dictionaries, texts that repeat stay as small as the file has them.
     reader = pq.ParquetFile(
         file.stream, metadata=metadata, read_dictionary=[leaf.path for leaf in texts]
     ).reader
+    lists = [k for k in wanted if leaves[k].max_repetition_level]
+    for place in range(metadata.num_row_groups):
+        group = metadata.row_group(place)
+        file.budget.unpack(max(group.total_byte_size, 0))
+        file.budget.spend((max(group.num_rows, 0), len(wanted) - len(lists)))
+        if lists and group.num_rows:
+            # `group.column` aborts the process on damaged metadata; reading a row raises instead.
+            next(reader.iter_batches(1, [place], lists, use_threads=False))
+            file.budget.spend((sum(max(group.column(k).num_values, 0) for k in lists),))
     return reader.read_all(column_indices=wanted, use_threads=False), sorted(encoded)
 
 

@@ -3,10 +3,12 @@
 import re
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from warplens.arrays import Floats
 from warplens.data.trajectory import in_seconds
@@ -49,7 +51,8 @@ def holds_numbers(column: Column) -> bool:
         return not pd.api.types.is_bool_dtype(column) and bool(column.notna().any())
     if column.dtype.kind in "mM":
         return False
-    cells = [cell for cell in map(str, column.dropna().iloc[:200]) if not is_missing(cell)]
+    filled = column.dropna() if column.iloc[:200].hasnans else column
+    cells = [cell for cell in map(str, filled.iloc[:200]) if not is_missing(cell)]
     return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)
 
 
@@ -86,8 +89,10 @@ def to_numbers(column: Column, decimal: str | None) -> Floats:
 def to_seconds(column: Column, date_format: str | None) -> Floats:
     """Dates as seconds since 1970 (UTC unless they name a zone), clock times since midnight."""
     if column.dtype.kind in "mM":
-        stored = getattr(column.dtype, "numpy_dtype", None) or np.dtype(column.dtype.base)
-        return np.asarray(in_seconds(column.to_numpy(stored)))  # in UTC, if the column has a zone
+        return _typed_seconds(pa.array(column))
+    if date_format is None and not pd.api.types.is_numeric_dtype(column):
+        with suppress(pa.ArrowException):  # Arrow is quick, but reads only plain ISO dates.
+            return _typed_seconds(pa.array(column).cast(pa.timestamp("us")))
     seconds = _seconds_since_1970(column.astype("string"), date_format or "ISO8601")
     text = _filled(column[seconds.isna()])
     if len(text):
@@ -107,6 +112,11 @@ def refuse(cells: Column, cause: str, remedy: str) -> None:
     if len(cells):
         where = f"{cells.index.name} {cells.index[0]}, column {cells.name!r}"
         raise InputError(f"{where}: {str(cells.iloc[0])[:60]!r} {cause}. {remedy}.")
+
+
+def _typed_seconds(moments: pa.Array) -> Floats:
+    """Arrow keeps dates in UTC, whatever their zone."""
+    return np.asarray(in_seconds(np.asarray(moments)))
 
 
 def _is_undecided(cell: str) -> bool:

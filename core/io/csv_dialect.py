@@ -93,7 +93,9 @@ def _score(rows: Rows) -> tuple[int, int]:
 
 
 def _usual_decimal_mark(data: list[list[str]]) -> str | None:
-    marks = Counter(decimal_mark([cell]) for row in data for cell in row[:50])
+    marks = Counter(
+        decimal_mark([cell]) for row in data for cell in row[:50] if not cell.isdecimal()
+    )
     return max(".,", key=marks.__getitem__) if marks["."] or marks[","] else None
 
 

@@ -17,6 +17,7 @@ from warplens.io.tables import from_any_table
 from warplens.names import counted
 
 HEAD_LINES, HEAD_CHARACTERS, LONGEST_LINE = 200, 2**16, 2**22
+TOTALS = {"total", "totals", "grand total"}
 
 
 def read_csv(file: OpenFile, options: ReadOptions) -> Collection:
@@ -38,6 +39,11 @@ def read_csv(file: OpenFile, options: ReadOptions) -> Collection:
     ]
     if dialect.title_lines:
         notes.append(f"Skipped above the table: {counted(dialect.title_lines, 'line')}.")
+    if len(table) > 1 and any(
+        str(cell).strip(" :").lower() in TOTALS for cell in table.iloc[-1, :2]
+    ):
+        notes.append(f"Skipped as a row of totals: line {table.index[-1]}.")
+        table = table.iloc[:-1]
     options = replace(options, decimal=dialect.decimal)
     return from_any_table(table, options, lone_id=file.stem, notes=notes)
 
@@ -75,7 +81,7 @@ def _parse(file: OpenFile, text: IO[str], dialect: Dialect, options: ReadOptions
             decimal=dialect.decimal or ".",
             header=None,
             names=names,
-            dtype=dict.fromkeys(as_text, object),
+            dtype=dict.fromkeys(as_text, str),
             keep_default_na=False,
             na_values={name: [""] if name in as_text else list(MISSING) for name in names},
             skipinitialspace=dialect.is_padded,  # slows the parser by a quarter

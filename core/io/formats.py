@@ -1,5 +1,6 @@
 """The formats of single files, and how each is recognised."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pkgutil import resolve_name
@@ -18,12 +19,13 @@ class Format:
 
     reader: str
     suffixes: tuple[str, ...]
-    signature: bytes | None = None
+    signature: bytes | None = None  # a pattern for its first bytes
 
 
 ZIP = b"PK\x03\x04"
 FORMATS = (
     Format("numpy_files:read_npy", (".npy",), b"\x93NUMPY"),
+    Format("saved_files:read_saved", (".warplens",), ZIP + rb"(?s:.{26})manifest\.json"),
     Format("numpy_files:read_npz", (".npz",), ZIP),
     Format("torch_files:read_torch", (".pt", ".pth"), ZIP),
     Format("safetensors_files:read_safetensors", (".safetensors",)),
@@ -36,7 +38,6 @@ FORMATS = (
     Format("geojson_files:read_geojson", (".geojson", ".json")),
     Format("geolife:read_plt", (".plt",)),
     Format("tra_files:read_tra", (".tra",)),
-    Format("saved_files:read_saved", (".warplens",), ZIP),
 )
 SUFFIXES = (*(suffix for known in FORMATS for suffix in known.suffixes), ".zip")
 
@@ -51,10 +52,11 @@ def format_named(path: str) -> Format | None:
 
 
 def _format_of(file: OpenFile) -> Format:
-    start = file.rewound().read(16)
+    start = file.rewound().read(64)
     by_name = format_named(file.name)
-    by_content = next((f for f in FORMATS if f.signature and start.startswith(f.signature)), None)
-    if by_name and by_content and by_name.signature != by_content.signature:
+    by_content = next((f for f in FORMATS if f.signature and re.match(f.signature, start)), None)
+    is_other_zip = by_name and by_name.suffixes == (".warplens",) and start.startswith(ZIP)
+    if by_name and by_content and by_name.signature != by_content.signature and not is_other_zip:
         raise InputError(
             f"it is named {file.suffix}, but starts as a {by_content.suffixes[0]} file does. "
             f"Rename it, or save it as real {file.suffix}."

@@ -92,20 +92,14 @@ class _TableReader:
 
     def trajectories(self) -> list[Trajectory]:
         states = self._numbers(self.state_names)
-        for k in np.flatnonzero(np.isinf(states).any(axis=0)):
-            infinite = self.table[self.state_names[k]][np.isinf(states[:, k])]
-            refuse(infinite, "is not finite", "Correct or empty that cell")
-        valid = np.asarray(~np.isnan(states).any(axis=1))
-        rows, bounds = self._ordered_rows(self._usable_rows(states, valid))
+        valid = self._whole_states(states)
+        rows, bounds, times = self._ordered_rows(self._usable_rows(states, valid))
 
         per_step: dict[str, NDArray[Any]] = {"states": states, **self._companions()}
         if not valid.all():
             per_step["mask"] = valid
-        if self.clock and self.clock.is_seconds:
-            per_step["times"] = self.clock.values
         if len(rows) < len(states) or (rows[1:] < rows[:-1]).any():
             per_step = {field: values.take(rows, axis=0) for field, values in per_step.items()}
-        times = per_step.pop("times", None)
         own = {"id": self._ids(rows[bounds[:-1]]), **self._descriptions(rows, bounds)}
         if self.unread:
             self.reading.append(f"Not read: {listed(self.unread)}.")
@@ -115,14 +109,23 @@ class _TableReader:
         return split(whole, bounds, times, own)
 
     def _numbers(self, names: list[str]) -> Floats:
-        return np.stack([to_numbers(self.table[name], self.options.decimal) for name in names]).T
+        numbers = [to_numbers(self.table[name], self.options.decimal) for name in names]
+        return np.column_stack(numbers)
 
-    def _usable_rows(self, states: Floats, valid: Bools) -> Ints:
+    def _whole_states(self, states: Floats) -> Bools:
+        if np.isfinite(states).all():
+            return np.ones(len(states), dtype=np.bool_)
+        for k in np.flatnonzero(np.isinf(states).any(axis=0)):
+            infinite = self.table[self.state_names[k]][np.isinf(states[:, k])]
+            refuse(infinite, "is not finite", "Correct or empty that cell")
+        return np.asarray(~np.isnan(states).any(axis=1))
+
+    def _usable_rows(self, states: Floats, valid: Bools) -> Ints | slice:
         """Rows that have a time, in trajectories that have at least one complete state."""
         codes = self.grouping.codes
         keep = ~np.isnan(self.clock.values) if self.clock else np.ones(len(codes), dtype=np.bool_)
         if keep.all() and valid.all():
-            return np.arange(len(codes))
+            return slice(None)  # Indexing by it copies nothing.
         # A lone row without a time is a remark or a total, but several are a trajectory.
         is_untimed = (np.bincount(codes, keep) == 0) & (np.bincount(codes) > 1)
         if is_untimed.any():
@@ -151,26 +154,26 @@ class _TableReader:
             )
         return np.flatnonzero(keep)
 
-    def _ordered_rows(self, rows: Ints) -> tuple[Ints, Ints]:
-        """The rows by trajectory and then by time, and where each trajectory starts among them."""
+    def _ordered_rows(self, usable: Ints | slice) -> tuple[Ints, Ints, Floats | None]:
+        """The rows by trajectory and then by time, where each trajectory starts, and the times."""
         codes = self.grouping.codes
-        codes = codes.astype(np.min_scalar_type(codes.max()))  # numpy sorts these in linear time
-        if ((owners := codes[rows])[1:] < owners[:-1]).any():
+        owners = codes[usable].astype(np.min_scalar_type(codes.max()))  # sorted in linear time
+        if (owners[1:] < owners[:-1]).any():
             order = np.argsort(owners, kind="stable")
-            rows, owners = rows[order], owners[order]
-        continues = owners[1:] == owners[:-1]
+            usable, owners = order if isinstance(usable, slice) else usable[order], owners[order]
+        rows = np.arange(len(codes)) if isinstance(usable, slice) else usable
+        continues, times = owners[1:] == owners[:-1], None
         if self.clock:
-            times = self.clock.values[rows]
+            times = self.clock.values.take(rows)
             if (continues & (times[1:] < times[:-1])).any():
-                order = _order_within(times, np.flatnonzero(np.r_[True, ~continues, True]))
-                rows, times = rows[order], times[order]
+                _sort_within(_bounds(continues), times, rows)
                 self.reading.append(
                     f"Rows were out of order, and are sorted by {listed(self.clock.columns)}."
                 )
             if (repeats := continues & (times[1:] == times[:-1])).any():
                 rows = self._without_repeats(self.clock, rows, repeats)
-                continues = continues[~repeats]
-        return rows, np.flatnonzero(np.r_[True, ~continues, True])
+                continues, times = continues[~repeats], times[np.r_[True, ~repeats]]
+        return rows, _bounds(continues), times if self.clock and self.clock.is_seconds else None
 
     def _without_repeats(self, clock: Clock, rows: Ints, repeats: Bools) -> Ints:
         first, which = int(repeats.argmax()), self.options.repeated_times
@@ -250,9 +253,11 @@ class _TableReader:
                     metadata[name] = cells_of(self.table[name], filled)
         if metadata:
             self._mark_read("Kept as metadata", list(metadata))
-        count = len(bounds) - 1
-        own = zip(*metadata.values(), strict=True) if metadata else [()] * count
-        return fields | {"metadata": [dict(zip(metadata, cells, strict=True)) for cells in own]}
+        own: list[dict[str, Any]] = [{} for _ in range(len(bounds) - 1)]
+        for name, values in metadata.items():
+            for entries, value in zip(own, values, strict=True):
+                entries[name] = value
+        return fields | {"metadata": own}
 
     def _single_values(self, name: str, rows: Ints, bounds: Ints) -> tuple[Ints, Bools]:
         """For each trajectory: a row that has its value, and whether all filled cells agree."""
@@ -266,10 +271,13 @@ class _TableReader:
         self.unread = [name for name in self.unread if name not in names]
 
 
-def _order_within(times: Floats, bounds: Ints) -> Ints:
+def _bounds(continues: Bools) -> Ints:
+    return np.flatnonzero(np.r_[True, ~continues, True])
+
+
+def _sort_within(bounds: Ints, times: Floats, rows: Ints) -> None:
     """Sorting each trajectory alone stays in the cache, and is quicker than one sort of all."""
-    order = np.arange(len(times))
     for start, stop in pairwise(bounds.tolist()):
         if not math.isnan(times[start]):
-            order[start:stop] = times[start:stop].argsort() + start
-    return order
+            order = times[start:stop].argsort()
+            times[start:stop], rows[start:stop] = times[start:stop][order], rows[start:stop][order]

@@ -5,26 +5,19 @@ from typing import IO, Any
 import numpy as np
 
 from warplens.data import Collection
-from warplens.io.export_fields import (
-    check_exportable,
-    descriptions,
-    plain_metadata,
-    shared_columns,
-    shared_space,
-    valid_steps,
-)
+from warplens.io import export_fields as fields
 from warplens.io.stored import narrowed_states
 
 
 def write_npz(runs: Collection, stream: IO[bytes]) -> None:
-    check_exportable(runs)
+    fields.check_exportable(runs)
     arrays: dict[str, Any] = {
         "states": np.concatenate([narrowed_states(run) for run in runs]),
         "offsets": np.cumsum([0, *map(len, runs)]),
         "ids": runs.ids,
-        **shared_space(runs),
+        **fields.shared_space(runs),
     }
-    if not (valid := valid_steps(runs)).all():
+    if not (valid := fields.valid_steps(runs)).all():
         arrays["mask"] = valid
     for name in ("times", "std", "actions", "rewards"):
         parts = [getattr(run, name) for run in runs]
@@ -34,10 +27,10 @@ def write_npz(runs: Collection, stream: IO[bytes]) -> None:
         }
         if len(layouts) == 1 and None not in layouts:
             arrays[name] = np.concatenate(parts)
-    for key, values in descriptions(runs).items():
+    for key, values in fields.descriptions(runs).items():
         is_plain = all(map(np.isscalar, values))
         arrays[key] = values if is_plain else ["" if v is None else str(v) for v in values]
-    if columns := shared_columns(runs):
+    if columns := fields.shared_columns(runs):
         arrays["columns"] = columns
-    arrays |= {f"meta_{name}": values for name, values in plain_metadata(runs).items()}
+    arrays |= {f"meta_{name}": values for name, values in fields.plain_metadata(runs).items()}
     np.savez(stream, **arrays)

@@ -45,11 +45,9 @@ def opened(source: Any, name: str) -> Iterator[Folder]:
     """File objects stay open afterwards; paths are closed again."""
     named = [(name, source)] if _is_file(source) else _named(source)
     if len(named) > 1:
-        names = distinct(path for path, _ in named)
-        files = {path: item for path, (_, item) in zip(names, named, strict=True)}
-        yield _tidied(Folder({p: _opener(f) for p, f in files.items() if not _is_directory(f)}))
+        yield _tidied(_several(named))
     elif _is_directory(item := named[0][1]):
-        yield _tidied(_directory(Path(item).expanduser().resolve()))
+        yield _tidied(_directory(item))
     elif suffix_of(name) == ".zip":
         with Folder({name: _opener(item)}, is_lone_file=True).open(name) as file:
             yield _tidied(zip_folder(file))
@@ -102,8 +100,24 @@ def _path_of(source: str | os.PathLike[str]) -> Path:
     return path
 
 
-def _directory(root: Path) -> Folder:
-    folder, outside = Folder({}), []
+def _several(named: list[tuple[str, Any]]) -> Folder:
+    folder = Folder({})
+    paths = [PurePath(name) for name, _ in named]
+    # Uploads may share a name, and the ending must stay last.
+    stems = distinct(str(path).removesuffix(path.suffix) for path in paths)
+    for path, stem, (_, item) in zip(paths, stems, named, strict=True):
+        if _is_directory(item):
+            inner = _directory(item)
+            folder.openers |= {str(path / own): opener for own, opener in inner.openers.items()}
+            folder.notes += inner.notes
+        else:
+            is_taken = str(path) in folder.openers and not isinstance(item, str | os.PathLike)
+            folder.openers[stem + path.suffix if is_taken else str(path)] = _opener(item)
+    return folder
+
+
+def _directory(place: str | os.PathLike[str]) -> Folder:
+    root, folder, outside = Path(place).expanduser().resolve(), Folder({}), []
     for parent, children, names in os.walk(root):
         children[:] = [child for child in children if not _is_hidden(child)]
         for path in (Path(parent, name) for name in (*names, *children)):
@@ -121,7 +135,8 @@ def _directory(root: Path) -> Folder:
 def _tidied(folder: Folder) -> Folder:
     """In natural order, without the leading folders that all share, or an archiver's litter."""
     limits.refuse_beyond(limits.MAX_FILES, len(folder.openers), "files")
-    parts = {path: PurePath(path).parts for path in sorted(folder.paths, key=natural_order)}
+    ordered = sorted(folder.paths, key=lambda path: natural_order(path.rsplit(".", 1)[0]))
+    parts = {path: PurePath(path).parts for path in ordered}
     parts = {path: own for path, own in parts.items() if own and "__MACOSX" not in own}
     levels = zip(*(own[:-1] for own in parts.values()), strict=False)
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))

@@ -1,5 +1,6 @@
 """Which trajectory each row of a long table belongs to, and when it was recorded."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 from unicodedata import normalize
@@ -63,18 +64,19 @@ def text_codes(column: Column, *, any_case: bool = False) -> Ints:
     codes, distinct = pd.factorize(column)
     if pd.api.types.is_numeric_dtype(column):
         return codes.astype(np.int64)
-    spellings = [" ".join(normalize("NFKC", str(cell)).split()) for cell in distinct.tolist()]
-    merged = pd.factorize(pd.Index([s.casefold() for s in spellings] if any_case else spellings))[0]
-    if len(merged) and merged[-1] == len(merged) - 1:  # no two are alike
+    spellings = list(map(str, distinct.tolist()))
+    if not any_case and re.fullmatch("[!-~]*", "".join(spellings)):  # one spelling for each
         return codes.astype(np.int64, copy=False)
+    spellings = [" ".join(normalize("NFKC", cell).split()) for cell in spellings]
+    merged = pd.factorize(pd.Index([s.casefold() for s in spellings] if any_case else spellings))[0]
     return np.append(merged, -1).astype(np.int64)[codes]
 
 
 def cells_of(column: Column, rows: Ints) -> list[Any]:
     """Plain values: text without blanks around it, and None for empty cells."""
-    chosen = column.iloc[rows]
-    cells = zip(chosen.tolist(), chosen.isna().tolist(), strict=True)
-    return [None if is_empty else c.strip() if isinstance(c, str) else c for c, is_empty in cells]
+    chosen: pd.Series[Any] = column.iloc[rows].astype(object)
+    cells = chosen.where(chosen.notna(), None).tolist()
+    return [cell.strip() if isinstance(cell, str) else cell for cell in cells]
 
 
 def read_clock(table: pd.DataFrame, options: ReadOptions) -> Clock | None:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from warplens.arrays import Floats
 from warplens.data import Collection
+from warplens.data.trajectory import described
 from warplens.errors import InputError
 from warplens.io import columns
 from warplens.io.cells import holds_numbers, to_numbers
@@ -56,11 +57,13 @@ class WideTable:
             options.offer(option, table.columns)
         options.offer("dimensions")
         options.offer("axes", ("NTD", "NDT"), closed=True)
-        names, axes, stems = self.names, options.axes or "NTD", self._stems
-        if by_name := stems is not None and options.dimensions in (None, len(stems)):
-            assert stems is not None
+        names, axes = self.names, options.axes or "NTD"
+        stems = (
+            self._stems if self._stems and options.dimensions in (None, len(self._stems)) else []
+        )
+        if stems:
             names, axes = sorted(names, key=lambda n: (numbers(n), stems.index(letters(n)))), "NTD"
-        dim = options.dimensions or (len(stems) if stems else self._smoothest_lag or 1)
+        dim = options.dimensions or len(stems) or self._smoothest_lag or 1
         if not names or len(names) % dim:
             raise InputError(
                 f"its {counted(len(names), 'column')} of numbers do not make steps of "
@@ -73,15 +76,16 @@ class WideTable:
 
         every_row = np.arange(len(table))
         arrays = {"states": StoredArray.of(states)}
-        if self.ids:
-            parts = zip(*(cells_of(table[name], every_row) for name in self.ids), strict=True)
-            arrays["ids"] = StoredArray.of(distinct("/".join(map(str, own)) for own in parts))
-        if self.label:
-            labels = table[self.label].convert_dtypes().astype("string").fillna("")
-            arrays["labels"] = StoredArray.of(cells_of(labels, every_row))
-        if by_name and stems and dim > 1:
+        parts = zip(*(cells_of(table[name], every_row) for name in self.ids), strict=True)
+        ids = distinct("/".join(map(str, own)) for own in parts) or list(map(str, every_row))
+        arrays["ids"] = StoredArray.of(ids)
+        if len(stems) > 1:
             arrays["columns"] = StoredArray.of(["_".join(stem) for stem in stems])
         runs = from_arrays(arrays, ReadOptions(axes="NTD"), lone_id="")
+        if self.label:
+            cells = cells_of(table[self.label].convert_dtypes().astype("string"), every_row)
+            labels = dict(zip(ids, cells, strict=True))
+            runs = runs.noting(trajectories=[described(r, label=labels[str(r.id)]) for r in runs])
         options.settle(id_column=self.ids or "", label_column=self.label or "")
         options.settle(state_columns=self.names, dimensions=dim, axes=axes)
 
@@ -89,7 +93,7 @@ class WideTable:
         reading = [*notes, f"One row for each trajectory: {listed(names)}, {order}."]
         reading += [f"Ids: {listed(self.ids)}."] * bool(self.ids)
         reading += [f"Labels: {self.label!r}."] * bool(self.label)
-        reading += [s for s in runs.reading if not s.startswith(("Ids", "Labels", "Dimension"))]
+        reading += [s for s in runs.reading if not s.startswith(("Ids", "Dimension"))]
         if unread := [
             name for name in table.columns if name not in {*names, *self.ids, self.label}
         ]:
@@ -122,6 +126,8 @@ class WideTable:
     def _stems(self) -> list[tuple[str, ...]] | None:
         """The x and y of x1, y1, x2, y2, …: every name is one of them with each step's number."""
         stems = list(dict.fromkeys(map(letters, self.names)))
+        if set(stems) <= {("x",), ("y",), ("z",)}:
+            stems.sort()
         steps = set(map(numbers, self.names))
         is_grid = len(stems) * len(steps) == len(self.names) and {len(n) for n in steps} == {1}
         return stems if is_grid and not self.is_bare else None
