@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info
 from benchmarks.timing import Row, at_most
 from warplens.kernels.lanes import LANES
 
-SECTIONS = ("peers", "elastic", "geometric", "metrics", "budgets", "app")
+SECTIONS = ("peers", "elastic", "geometric", "metrics", "budgets", "loading", "app")
 
 
 def rows(section: str, data: Path | None) -> Iterator[Row]:

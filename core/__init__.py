@@ -1,8 +1,10 @@
 """warplens: how do these trajectories differ, where, and can I trust the number?"""
 
+from warplens.analysis.health import check_health, fix
+from warplens.analysis.space_map import SpaceMap, fit_map
 from warplens.data import Collection, LatentSpace, Trajectory
 from warplens.errors import InputError
-from warplens.io import load
+from warplens.io import load, save
 from warplens.measures import (
     BandWindow,
     DiscreteFrechetMeasure,
@@ -84,6 +86,7 @@ __all__ = [
     "PullbackMetric",
     "SoftDTWDivergenceMeasure",
     "SoftDTWMeasure",
+    "SpaceMap",
     "SphericalMetric",
     "SquaredEuclideanMetric",
     "StandardizedMetric",
@@ -96,8 +99,12 @@ __all__ = [
     "TransportMeasure",
     "VelocityAugmentedMetric",
     "WidenedBandWindow",
+    "check_health",
+    "fit_map",
+    "fix",
     "load",
     "measure",
     "preset",
     "recommended",
+    "save",
 ]

@@ -3,15 +3,18 @@
 import re
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from warplens.arrays import Floats
+from warplens.data.trajectory import in_seconds
 from warplens.errors import InputError
 
-# A column's index holds the line of each cell, for messages.
+# A column's index numbers the cells for messages, and its name says in what: lines, rows or points.
 Column: TypeAlias = "pd.Series[str]"
 
 MISSING = {"", "NA", "N/A", "n/a", "na", "#N/A", "NaN", "nan", "NAN", "NaT", "-", "–", "—", "?"}
@@ -46,7 +49,10 @@ def holds_numbers(column: Column) -> bool:
     """Whether most filled cells are numbers; the others are then mistakes, not text."""
     if pd.api.types.is_numeric_dtype(column):
         return not pd.api.types.is_bool_dtype(column) and bool(column.notna().any())
-    cells = [cell for cell in map(str, column.dropna().iloc[:200]) if not is_missing(cell)]
+    if column.dtype.kind in "mM":
+        return False
+    filled = column.dropna() if column.iloc[:200].hasnans else column
+    cells = [cell for cell in map(str, filled.iloc[:200]) if not is_missing(cell)]
     return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)
 
 
@@ -55,6 +61,8 @@ def to_numbers(column: Column, decimal: str | None) -> Floats:
     if pd.api.types.is_numeric_dtype(column):
         return column.to_numpy(dtype=np.float64, na_value=np.nan)
     text = _filled(column)
+    if text.empty:
+        return np.full(len(column), np.nan)
     decimal = decimal or decimal_mark(text)
     if decimal is None:
         undecided = text.str.contains(",") & text.map(_is_undecided).astype(bool)
@@ -80,6 +88,11 @@ def to_numbers(column: Column, decimal: str | None) -> Floats:
 
 def to_seconds(column: Column, date_format: str | None) -> Floats:
     """Dates as seconds since 1970 (UTC unless they name a zone), clock times since midnight."""
+    if column.dtype.kind in "mM":
+        return _typed_seconds(pa.array(column))
+    if date_format is None and not pd.api.types.is_numeric_dtype(column):
+        with suppress(pa.ArrowException):  # Arrow is quick, but reads only plain ISO dates.
+            return _typed_seconds(pa.array(column).cast(pa.timestamp("us")))
     seconds = _seconds_since_1970(column.astype("string"), date_format or "ISO8601")
     text = _filled(column[seconds.isna()])
     if len(text):
@@ -97,8 +110,13 @@ def to_seconds(column: Column, date_format: str | None) -> Floats:
 def refuse(cells: Column, cause: str, remedy: str) -> None:
     """Raise an error about the first of these cells, if there is one."""
     if len(cells):
-        where = f"line {cells.index[0]}, column {cells.name!r}"
+        where = f"{cells.index.name} {cells.index[0]}, column {cells.name!r}"
         raise InputError(f"{where}: {str(cells.iloc[0])[:60]!r} {cause}. {remedy}.")
+
+
+def _typed_seconds(moments: pa.Array) -> Floats:
+    """Arrow keeps dates in UTC, whatever their zone."""
+    return np.asarray(in_seconds(np.asarray(moments)))
 
 
 def _is_undecided(cell: str) -> bool:
