@@ -13,7 +13,7 @@ from warplens.errors import InputError
 from warplens.measures import MEASURES, Window, recommended
 from warplens.measures.recipe import moderate_window
 from warplens.measures.result import in_seconds
-from warplens.measures.settings import CHOICES, NOTHING, settings_of, to_settings
+from warplens.measures.settings import CHOICES, NOTHING, all_settings, settings_of, to_settings
 from warplens.metrics import LatentMetric
 
 _OWNERS: dict[str, type[Declared]] = {
@@ -60,22 +60,31 @@ def applicable(chosen: Mapping[str, Any], a: Trajectory, b: Trajectory) -> list[
     def of_choice(choice: str) -> Iterator[Setting]:
         kinds = CHOICES[choice]
         refused = {key: reason for key, kind in kinds.items() if (reason := refusal(kind))}
-        key = chosen.get(choice, recipe[choice])
-        key = recipe[choice] if key in refused else key
+        usual_key = recipe.get(choice, next(iter(kinds)))
+        key = chosen.get(choice, usual_key)
+        key = usual_key if key in refused else key
         kind = kinds.get(key)
         summary = (kind.__doc__ or "").partition("\n")[0] if kind else "Any states may be paired."
         label = choice.replace("_", " ").capitalize()
-        yield Setting(choice, label, summary, key, recipe[choice], _options(choice), refused)
+        yield Setting(choice, label, summary, key, usual_key, _options(choice), refused)
         if kind is None:
             return
-        usual = to_settings(moderate_window(kind, a, b)) if issubclass(kind, Window) else recipe
+        usual = recipe
+        if issubclass(kind, Window):
+            usual = to_settings(moderate_window(kind, a, b), "window")
         # What a class adds to its bases says the most about it, so that comes first.
         for name, parameter in sorted(settings_of(kind).items(), key=lambda p: p[1].owner != kind):
             if name in CHOICES:
                 yield from of_choice(name)
             else:
                 default = usual.get(name, parameter.default)
-                value, options = chosen.get(name, default), _options(name)
+                if isinstance(default, tuple):
+                    default = ",".join(map(repr, default))
+                options = _titles(parameter)
+                if options and default not in options:
+                    default = parameter.default
+                value = chosen.get(name, default)
+                value = default if options and value not in options else value
                 yield Setting(
                     name, parameter.label, parameter.doc, value, default, options, {}, parameter
                 )
@@ -106,7 +115,11 @@ def _options(name: str) -> dict[str, str]:
         optional = name in _OWNERS and settings_of(_OWNERS[name])[name].allow_None
         titles = {key: kind.title for key, kind in CHOICES[name].items()}
         return {NOTHING: "None"} | titles if optional else titles
-    parameter = settings_of(_OWNERS[name])[name]
+    declared = all_settings()[name].values()
+    return {value: title for each in declared for value, title in _titles(each).items()}
+
+
+def _titles(parameter: Any) -> dict[str, str]:
     if isinstance(parameter, param.Selector):
         return {value: title for title, value in parameter.get_range().items()}
     return {}

@@ -86,7 +86,7 @@ class Sidebar:
     def _measure_fields(self, selection: Selection) -> Iterator[Field]:
         yield Field(name="comparison", label="Comparison")
         for setting in selection.settings:
-            if len(setting.options) != 1:
+            if len(setting.options) > 1 or type(setting.value) in (int, float):
                 yield self._control(setting)
         if selection.measure and selection.measure.local_metric.needs_fit:
             count = sum(len(reading.runs) for reading in selection.readings)

@@ -4,7 +4,7 @@ import shlex
 
 from warplens.app.files import Reading
 from warplens.app.selection import Selection
-from warplens.measures.settings import from_settings, to_python
+from warplens.measures.settings import from_settings, to_flags, to_python
 
 
 def snippets(selection: Selection | None) -> dict[str, str]:
@@ -38,9 +38,10 @@ def as_command(selection: Selection) -> str:
     words = [shlex.quote(reading.file.source) for reading in selection.readings]
     words += [
         f"--{name.replace('_', '-')}={shlex.quote(str(value))}"
-        for name, value in (flags | selection.flat_settings).items()
+        for name, value in flags.items()
         if value is not None
     ]
+    words += map(shlex.quote, to_flags(from_settings(selection.flat_settings)))
     return " ".join(["warplens compare", *words])
 
 

@@ -74,7 +74,7 @@ def test_an_untouched_window_follows_the_pair_and_a_touched_one_stays(timed):
 def test_a_choice_without_meaning_gives_way_and_says_so(tmp_path, rng):
     np.save(path := tmp_path / "untimed.npy", rng.normal(size=(2, 9, 3)))
     selection = select(path, settings={"measure": "frechet", "local_metric": "cosine"})
-    assert selection.flat_settings == {"measure": "frechet", "local_metric": "standardized"}
+    assert selection.flat_settings == to_settings(wl.FrechetMeasure(local_metric="standardized"))
     assert "needs Euclidean geometry" in selection.notices[0]
     selection = select(path, settings={"window": "timestamp"})
     assert selection.flat_settings["window"] == "band"

@@ -20,8 +20,10 @@ def recommended(a: TrajectoryLike, b: TrajectoryLike) -> DTWMeasure:
 
 def moderate_window(kind: type[Window], a: Trajectory, b: Trajectory) -> Window:
     """A window of this kind that spans a fifth of the pair, or more if a path needs it."""
-    if kind is BandWindow:
-        return BandWindow(radius=math.ceil(_WINDOW_SHARE * max(len(a.steps), len(b.steps))))
+    if issubclass(kind, BandWindow):
+        return kind(radius=math.ceil(_WINDOW_SHARE * max(len(a.steps), len(b.steps))))
+    if kind is not TimestampWindow:
+        return kind()
     window = TimestampWindow(
         max_delta=round_up(_WINDOW_SHARE * _durations(a, b)[1], 2), clock="start"
     )
