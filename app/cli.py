@@ -83,7 +83,7 @@ def matrix(
     if output is not None:
         check_target(output, replace=force)
     runs, others = load_pair(file, file_b, reading)
-    recipe = wl.recommended(runs[0], runs[0]).replace(window=None)
+    recipe = wl.recommended(runs[0], (others or runs)[0]).replace(window=None)
     measure = _fitted(settings, recipe, runs, others)
     terminal.note(terminal.describe(measure))
     distances = measure.pairwise(runs, others, threads=threads)

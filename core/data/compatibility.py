@@ -12,15 +12,25 @@ MAP_KEY = "space_map"  # In a trajectory's metadata: the map that brought it int
 _SPACE_FIELDS = tuple(field.name for field in fields(LatentSpace))
 
 
+class SpaceConflict(InputError):
+    """Two trajectories differ in `topic`, where they have these two `values`."""
+
+    def __init__(self, message: str, topic: str, values: tuple[object, object]) -> None:
+        super().__init__(message)
+        self.topic, self.values = topic, values
+
+
 def check_comparable(trajectories: Sequence[Trajectory]) -> None:
     """Refuse unequal dimensions, shuffled columns, and conflicts between declared spaces."""
     first_to_declare: dict[object, tuple[Trajectory, object]] = {}
     for trajectory in trajectories:
         if trajectory.dim != trajectories[0].dim:
-            raise InputError(
+            raise SpaceConflict(
                 f"{trajectories[0].name} has {trajectories[0].dim} dimensions, but "
                 f"{trajectory.name} has {trajectory.dim}. Compare states of one space, "
-                "each in the shape (time, dim)."
+                "each in the shape (time, dim).",
+                "dimensions",
+                (trajectories[0].dim, trajectory.dim),
             )
         if trajectory.space is None and trajectory.columns is None:
             continue
@@ -28,10 +38,12 @@ def check_comparable(trajectories: Sequence[Trajectory]) -> None:
             other, expected = first_to_declare.setdefault(topic, (trajectory, value))
             if value != expected:
                 what = topic if isinstance(topic, str) else "column order"
-                raise InputError(
+                raise SpaceConflict(
                     f"{other.name} and {trajectory.name} differ in {what}: {expected!r} against "
                     f"{value!r}. Their coordinates do not mean the same. Bring both into one "
-                    "space: `fit_map`, or --map=procrustes, fits a map on episodes that both have."
+                    "space: `fit_map`, or --map=procrustes, fits a map on episodes that both have.",
+                    what,
+                    (expected, value),
                 )
 
 

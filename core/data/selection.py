@@ -42,7 +42,7 @@ def take_dimensions(trajectory: Trajectory, keep: Bools) -> Trajectory:
     """Some dimensions. The space records which, so that other choices are refused as unlike."""
     if keep.all():
         return trajectory
-    space = trajectory.space or LatentSpace()
+    space = (trajectory.space or LatentSpace()).off_the_sphere()
     dropped = f"without dimensions {np.flatnonzero(~keep).tolist()}"
     mask = space.dimension_mask and tuple(compress(space.dimension_mask, keep))
     return replace(

@@ -1,8 +1,8 @@
 """The coordinate contract: equal shapes do not make two latent spaces the same."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal, get_args
+from dataclasses import dataclass, replace
+from typing import Literal, Self, get_args
 
 import numpy as np
 
@@ -35,6 +35,11 @@ class LatentSpace:
         if self.geometry not in (None, *get_args(Geometry)):
             known = ", ".join(get_args(Geometry))
             raise InputError(f"There is no geometry {self.geometry!r}. Choose from: {known}.")
+
+    def off_the_sphere(self) -> Self:
+        """For states that were rescaled or lost a dimension, and so are no longer angles."""
+        is_round = self.geometry in ("geographic", "spherical")
+        return replace(self, geometry=None) if is_round else self
 
 
 def as_dimension_mask(given: object) -> tuple[bool, ...]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from functools import cached_property
 
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError, InputError
 from warplens.io.options import Names, as_names
 from warplens.io.spaces import FIELDS
 from warplens.io.stored import StoredArrays
@@ -118,9 +118,10 @@ class ArrayKeys:
         candidates = self.states or self.readable
         parts = [key for key in candidates if key.lower() in COORDINATES]
         if len(parts) > 1 and all(self.arrays[key].ndim == 1 for key in parts):
-            raise InputError(
+            raise AmbiguityError(
                 f"{listed(parts)} may be dimensions of one trajectory, or trajectories of their "
-                "own. Save them as one array with np.column_stack, or choose with key=."
+                "own. Save them as one array with np.column_stack, or choose with key=.",
+                key=(),
             )
         for names in STATE_NAMES:
             if named := [key for key in candidates if _subject(key) in names]:
@@ -133,7 +134,9 @@ class ArrayKeys:
             if len(candidates) == 1 or self._are_episodes(candidates):
                 return candidates
         choices = listed((f"{key} {self.arrays[key].shape}" for key in candidates), 20)
-        raise InputError(f"several arrays could be the states: {choices}. Choose with key=.")
+        raise AmbiguityError(
+            f"several arrays could be the states: {choices}. Choose with key=.", key=candidates
+        )
 
     def _same_width(self, keys: list[str]) -> bool:
         shapes = [self.arrays[key].shape for key in keys]

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from warplens.arrays import Floats
 from warplens.data.trajectory import in_seconds
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError, InputError
 
 # A column's index numbers the cells for messages, and its name says in what: lines, rows or points.
 Column: TypeAlias = "pd.Series[str]"
@@ -70,6 +70,7 @@ def to_numbers(column: Column, decimal: str | None) -> Floats:
             text[undecided],
             "has a comma that may be decimal or group thousands",
             "Pass decimal=',' or decimal='.'",
+            decimal=",.",
         )
     group = GROUP_MARKS + ("." if decimal == "," else ",")
     is_grouped = text.str.match(rf"[-+−]?[1-9]\d{{0,2}}([{group}]\d{{3}})+(?![\d{group}])")
@@ -107,11 +108,12 @@ def to_seconds(column: Column, date_format: str | None) -> Floats:
     return np.asarray(seconds, dtype=np.float64)
 
 
-def refuse(cells: Column, cause: str, remedy: str) -> None:
-    """Raise an error about the first of these cells, if there is one."""
+def refuse(cells: Column, cause: str, remedy: str, **answers: Iterable[str]) -> None:
+    """Raise an error about the first of these cells, if there is one; see `AmbiguityError`."""
     if len(cells):
         where = f"{cells.index.name} {cells.index[0]}, column {cells.name!r}"
-        raise InputError(f"{where}: {str(cells.iloc[0])[:60]!r} {cause}. {remedy}.")
+        message = f"{where}: {str(cells.iloc[0])[:60]!r} {cause}. {remedy}."
+        raise AmbiguityError(message, **answers) if answers else InputError(message)
 
 
 def _typed_seconds(moments: pa.Array) -> Floats:
@@ -133,6 +135,7 @@ def _seconds_as_spelled(text: Column) -> "pd.Series[float]":
         text[text.str.fullmatch(r"\d+:\d\d([.,]\d+)?")],
         "may be hours and minutes, or minutes and seconds",
         "Pass date_format='%H:%M' or date_format='%M:%S'",
+        date_format=("%H:%M", "%M:%S.%f" if re.search("[.,]", text.iloc[0]) else "%M:%S"),
     )
     text = text.str.replace(r"(?<=:\d\d),", ".", regex=True)
     if text.str.fullmatch(r"(\d+ days? )?\d+:\d\d:\d\d(\.\d+)?").all():
@@ -161,8 +164,22 @@ def _is_day_first(text: Column) -> bool:
             text[first.index[first != second]],
             "may start with the day or with the month",
             "Pass date_format=, such as '%d/%m/%Y %H:%M:%S', or write dates as year-month-day",
+            date_format=_both_orders(text.iloc[0]),
         )
     return False
+
+
+def _both_orders(date: str) -> list[str]:
+    """The formats of a date such as 01/02/2024 10:30, with the day first and with the month."""
+    hour = "%I" if re.search("[AP]M", date, re.I) else "%H"
+    year = "%Y" if re.search(r"\d{4}", date) else "%y"
+    formats = []
+    for order in (("%d", "%m"), ("%m", "%d")):
+        spelled = re.sub(r"(?i)[AP]M", "%p", re.sub(r"(?<=:\d\d) ?([-+][\d:]+|Z)$", "%z", date))
+        for code in (*order, year, hour, "%M", "%S", "%f"):
+            spelled = re.sub(r"\d+", code, spelled, count=1)
+        formats.append(spelled)
+    return formats
 
 
 def _seconds_since_1970(

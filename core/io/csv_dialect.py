@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError, InputError
 from warplens.io import limits
 from warplens.io.cells import decimal_mark, is_missing, is_number
 from warplens.io.columns import role_of
@@ -151,8 +151,9 @@ def _is_numbered_header(rows: Rows, line: int) -> bool:
     if has_index or (is_measured and len(row) > 2):
         return True
     if is_measured and len(row) == 2:
-        raise InputError(
+        raise AmbiguityError(
             f"line {line} is 0, 1, which may name the columns or be the first point. "
-            "Pass header=True or header=False."
+            "Pass header=True or header=False.",
+            header=(True, False),
         )
     return False

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import IO, Any, TypeAlias
 
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError, InputError
 from warplens.io import limits
 from warplens.io.damage import damage_reported
 from warplens.io.options import ReadOptions
@@ -48,9 +48,10 @@ class OpenFile:
         try:
             yield text
         except UnicodeError:
-            raise InputError(
+            raise AmbiguityError(
                 f"it is not {encoding or 'UTF-8'} text. Save it in UTF-8, or pass its "
-                "encoding, such as encoding='cp1252' or encoding='utf-16'."
+                "encoding, such as encoding='cp1252' or encoding='utf-16'.",
+                encoding=("cp1252", "utf-16"),
             ) from None
         finally:
             text.detach()  # the stream belongs to the caller
@@ -92,7 +93,9 @@ class Folder:
             with self.openers[path]() as stream:
                 yield self._measured(stream, path)
         except InputError as error:
-            raise error if self.is_lone_file else InputError(f"{path}: {error}") from None
+            if not self.is_lone_file:
+                error.args = (f"{path}: {error}",)
+            raise
 
     def _measured(self, stream: IO[bytes], path: str) -> OpenFile:
         if not isinstance(stream.read(0), bytes):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from warplens.arrays import Ints
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError, InputError
 from warplens.io.array_keys import ArrayKeys
 from warplens.io.layouts import EndToEnd, Layout, Stacked
 from warplens.io.stored import StoredArray
@@ -100,9 +100,10 @@ def _bounds_from_offsets(name: str, offsets: Ints, rows: int) -> Ints:
 def _likely_axes(keys: ArrayKeys, key: str) -> str:
     shape = keys.arrays[key].shape
     if len(shape) not in AXIS_ORDERS:
-        raise InputError(
+        raise AmbiguityError(
             f"{key!r} has shape {shape}, which could be read in several ways. Name the axes, "
-            f"such as axes={'NT'.ljust(len(shape), 'D')!r}; several D axes are flattened."
+            f"such as axes={'NT'.ljust(len(shape), 'D')!r}; several D axes are flattened.",
+            axes=[start.ljust(len(shape), "D") for start in ("NT", "TN", "NPT", "T")],
         )
 
     def sizes(*roles: str) -> set[int]:
@@ -115,8 +116,9 @@ def _likely_axes(keys: ArrayKeys, key: str) -> str:
         fitting = [axes for axes in orders if axis in axes and shape[axes.index(axis)] in known]
         orders = fitting or orders
     if orders[:2] == ["TD", "NT"] and shape[0] in sizes("ids", "labels") and len(keys.states) == 1:
-        raise InputError(
+        raise AmbiguityError(
             f"{key!r} has shape {shape} and a label or id for each row. Pass axes='NT' if each "
-            "row is a trajectory, or axes='TD' if each row is a step."
+            "row is a trajectory, or axes='TD' if each row is a step.",
+            axes=("NT", "TD"),
         )
     return orders[0]

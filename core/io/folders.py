@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 
 from warplens.data import Collection, Trajectory
 from warplens.data.trajectory import described
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError, InputError
 from warplens.io import limits
 from warplens.io.files import Folder, suffix_of
 from warplens.io.formats import SUFFIXES, format_named, read_file
@@ -62,7 +62,9 @@ def read_each(
     limits.refuse_beyond(limits.MAX_TRAJECTORIES, sum(map(len, files.values())), "trajectories")
     if len(widths := {runs[0].dim: path for path, runs in files.items()}) > 1:
         found = ", ".join(f"{path!r} has {dim}" for dim, path in widths.items())
-        raise InputError(f"the states differ in dimension: {found}. Choose with files=.")
+        raise AmbiguityError(
+            f"the states differ in dimension: {found}. Choose with files=.", files=widths.values()
+        )
 
     members = [(PurePosixPath(path), runs, run) for path, runs in files.items() for run in runs]
     ids = distinct(

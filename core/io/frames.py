@@ -79,4 +79,6 @@ def from_frame(
     if unread := [key for key in vectors if key not in (*states, *actions)]:
         notes.append(f"Lists that are not read: {listed(unread)}.")
     runs = from_any_table(frame, options, lone_id=lone_id, notes=notes)
+    if space and space.normalization and not space.geometry and runs[0].space:
+        runs = declare(runs, "geometry=", "the file")  # Scaled columns keep the names of degrees.
     return declare(runs, space, "the file") if space else runs

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from warplens.data import Collection, Trajectory
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError, InputError
 from warplens.io import limits
 from warplens.io.array_keys import ArrayKeys, source_of
 from warplens.io.find_layout import AXIS_ORDERS, find_layout, whole_numbers
@@ -64,7 +64,7 @@ def from_arrays(
         raise InputError("every step is NaN or masked. In a mask, True marks the valid steps.")
     if len(widths := {member.dim: member.id for member in trajectories}) > 1:
         found = ", ".join(f"{name!r} has {dim}" for dim, name in widths.items())
-        raise InputError(f"the states differ in dimension: {found}. Choose with key=.")
+        raise AmbiguityError(f"the states differ in dimension: {found}. Choose with key=.", key=())
     axes = {own.axes if isinstance(own, Stacked) else None for own in archive.layouts.values()}
     options.settle(key=archive.chosen, axes=axes.pop() if len(axes) == 1 else options.axes)
     return Collection(trajectories, reading=[*archive.sentences(), *notes])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from warplens.data import Collection, Trajectory
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError, InputError
 from warplens.io import limits
 from warplens.io.array_keys import usual_states
 from warplens.io.options import ReadOptions, as_names
@@ -60,10 +60,12 @@ def choose_state_keys(keys: list[str], options: ReadOptions, usual: list[str]) -
     options.offer("key", keys)
     chosen = choose(as_names(options.key), keys, "array of states named") or usual
     if not chosen and len(chosen := usual_states(keys)) != 1:
-        raise InputError(
-            f"it is not plain which of {listed(keys, 20)} are the states. Choose with key=."
-            if keys
-            else "it holds no numbers for each step. Images are not read; save their embeddings."
+        if not keys:
+            raise InputError(
+                "it holds no numbers for each step. Images are not read; save their embeddings."
+            )
+        raise AmbiguityError(
+            f"it is not plain which of {listed(keys, 20)} are the states. Choose with key=.", key=()
         )
     options.settle(key=chosen)
     return chosen

@@ -10,9 +10,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from warplens.arrays import Bools, Floats, Ints
-from warplens.data import Collection, Trajectory
+from warplens.data import Collection, LatentSpace, Trajectory
 from warplens.data.bulk import split
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError, InputError
 from warplens.io import columns, limits
 from warplens.io.cells import holds_numbers, refuse, to_numbers
 from warplens.io.options import ReadOptions
@@ -105,8 +105,19 @@ class _TableReader:
             self.reading.append(f"Not read: {listed(self.unread)}.")
         kinds = {str(self.table[name].dtype).lower() for name in self.state_names}
         precision = kinds.pop() if kinds in ({"float16"}, {"float32"}) else None
-        whole = Trajectory(**per_step, columns=self.state_names, precision=precision)
+        space = self._geographic_space(states)
+        whole = Trajectory(**per_step, columns=self.state_names, precision=precision, space=space)
         return split(whole, bounds, times, own)
+
+    def _geographic_space(self, states: Floats) -> LatentSpace | None:
+        """Projected coordinates go by the same names, but lie far beyond any angle."""
+        if list(map(columns.role_of, self.state_names)) != ["longitude", "latitude"]:
+            return None
+        if any(
+            (np.abs(values) > most).any() for values, most in zip(states.T, (360, 90), strict=True)
+        ):
+            return None
+        return LatentSpace(geometry="geographic")
 
     def _numbers(self, names: list[str]) -> Floats:
         numbers = [to_numbers(self.table[name], self.options.decimal) for name in names]
@@ -190,12 +201,15 @@ class _TableReader:
         both = self.table.iloc[pair]
         differing = [name for name in self.unread if both[name].nunique() > 1]
         hint = f" (they differ in {listed(differing)})" if differing else ""
-        return InputError(
+        return AmbiguityError(
             f"trajectory {self._ids(pair)[0]!r} has {clock.columns[-1]} = "
             f"{both[clock.columns[-1]].iloc[0]} twice, on {self.lines.name}s {both.index[0]} and "
             f"{both.index[1]}. Pass repeated_times='first' or 'last' to keep one; or, if they "
             f"belong to different trajectories{hint}, pass id_column=; or pass time_column='' "
-            "to keep the rows in file order."
+            "to keep the rows in file order.",
+            repeated_times=("first", "last"),
+            **({"id_column": differing} if differing and self.track_ids is None else {}),
+            time_column=[""],
         )
 
     def _line(self, row: int | np.integer[Any]) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from warplens.data import Collection, LatentSpace
 from warplens.data.choice import Choice
 from warplens.data.selection import cut_before
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError, InputError
 from warplens.io import limits, spaces
 from warplens.io.folders import read_folder
 from warplens.io.in_memory import from_memory
@@ -20,11 +20,22 @@ from warplens.names import counted
 
 
 class ReadError(InputError):
-    """`load` failed. `choices` holds the options that may help, with their candidates."""
+    """`load` failed.
 
-    def __init__(self, message: str, choices: dict[str, Choice] | None = None) -> None:
+    Attributes:
+        choices: The options that apply, with their candidates.
+        answers: If the file is ambiguous rather than broken: each option that would settle it,
+            with the values that would.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        choices: dict[str, Choice] | None = None,
+        answers: dict[str, tuple[Any, ...]] | None = None,
+    ) -> None:
         super().__init__(message)
-        self.choices = choices or {}
+        self.choices, self.answers = choices or {}, answers or {}
 
 
 def load(
@@ -108,6 +119,12 @@ def load(
     try:
         runs = _read(source, name, options)
         runs = spaces.declare(runs, space) if space else runs
+    except AmbiguityError as error:
+        answers = {
+            option: values or options.choices[option].candidates
+            for option, values in error.answers.items()
+        }
+        raise ReadError(f"{name}: {error}", options.choices, answers) from None
     except InputError as error:
         cause = str(error)
     except OSError as error:

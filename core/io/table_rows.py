@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from warplens.arrays import Floats, Ints
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError
 from warplens.io import columns
 from warplens.io.cells import Column, holds_numbers, refuse, to_numbers, to_seconds
 from warplens.io.options import ReadOptions
@@ -121,9 +121,10 @@ def _likely_unit(name: str, values: Floats) -> str:
     ticks = np.diff(np.unique(values[~np.isnan(values)]))
     if "date" in name.lower() or (len(ticks) and np.median(ticks) < 0.9e-3):
         return "spreadsheet"
-    raise InputError(
+    raise AmbiguityError(
         f"{name!r} starts at {earliest:g}, which may be seconds or a spreadsheet's day number. "
-        "Pass time_unit='s' or time_unit='spreadsheet'."
+        "Pass time_unit='s' or time_unit='spreadsheet'.",
+        time_unit=("s", "spreadsheet"),
     )
 
 
@@ -131,9 +132,11 @@ def refuse_hidden_ids(table: pd.DataFrame, unread: list[str]) -> None:
     """Without ids or times, nothing else would show that trajectories were joined into one."""
     for name in columns.with_role(unread, "id"):
         if name.lower() != "id" and table[name].nunique() == len(table) > 1:
-            raise InputError(
+            raise AmbiguityError(
                 f"every row has its own {name!r}, as in a table with one row for each trajectory. "
-                "Pass layout='wide' if so, or id_column='' if the rows are points."
+                "Pass layout='wide' if so, or id_column='' if the rows are points.",
+                layout=["wide"],
+                id_column=[""],
             )
     likely = [
         name
@@ -141,7 +144,8 @@ def refuse_hidden_ids(table: pd.DataFrame, unread: list[str]) -> None:
         if not holds_numbers(table[name]) and 2 <= table[name].nunique() <= len(table) // 2
     ]
     if likely:
-        raise InputError(
+        raise AmbiguityError(
             f"no id column was recognised, but {listed(likely)} may tell trajectories apart. "
-            "Pass id_column= with its name, or id_column='' for a single trajectory."
+            "Pass id_column= with its name, or id_column='' for a single trajectory.",
+            id_column=[*likely, ""],
         )

@@ -9,7 +9,7 @@ import pandas as pd
 from warplens.arrays import Floats
 from warplens.data import Collection
 from warplens.data.trajectory import described
-from warplens.errors import InputError
+from warplens.errors import AmbiguityError, InputError
 from warplens.io import columns
 from warplens.io.cells import holds_numbers, to_numbers
 from warplens.io.from_arrays import from_arrays
@@ -116,9 +116,10 @@ class WideTable:
         if has_labels and (is_smooth or len(self._stems or ()) > 1):
             return True
         if has_labels or is_smooth:
-            raise InputError(
+            raise AmbiguityError(
                 "each row may be a trajectory, or one step of a trajectory. Pass layout='wide' "
-                "for the first, or layout='long' for the second."
+                "for the first, or layout='long' for the second.",
+                layout=("wide", "long"),
             )
         return False
 

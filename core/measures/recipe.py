@@ -2,20 +2,24 @@
 
 import math
 
-from warplens.data import Trajectory, TrajectoryLike, as_trajectory
+from warplens.data import LatentSpace, Trajectory, TrajectoryLike, as_trajectory
 from warplens.measures.dtw import DTWMeasure
 from warplens.measures.result import in_seconds
 from warplens.measures.windows import BandWindow, TimestampWindow, Window, round_up
+from warplens.metrics import LatentMetric
 
 _WINDOW_SHARE = 0.2
 
 
 def recommended(a: TrajectoryLike, b: TrajectoryLike) -> DTWMeasure:
-    """Normalised DTW on standardised states, in a moderate window. It still needs `fit`."""
+    """Normalised DTW in a moderate window. It still needs `fit`.
+
+    The local metric suits the geometry that both declare, and is otherwise the standardised one.
+    """
     a, b = as_trajectory(a, "a"), as_trajectory(b, "b")
     timed = moderate_window(TimestampWindow, a, b) if _on_comparable_clocks(a, b) else None
     window = timed or moderate_window(BandWindow, a, b)
-    return DTWMeasure(local_metric="standardized", normalize="path_length", window=window)
+    return DTWMeasure(local_metric=_local_metric(a, b), normalize="path_length", window=window)
 
 
 def moderate_window(kind: type[Window], a: Trajectory, b: Trajectory) -> Window:
@@ -29,6 +33,11 @@ def moderate_window(kind: type[Window], a: Trajectory, b: Trajectory) -> Window:
     )
     shortfall = window.shortfall([a], [b])
     return window.replace(max_delta=round_up(shortfall[0], 2)) if shortfall else window
+
+
+def _local_metric(a: Trajectory, b: Trajectory) -> LatentMetric:
+    own, other = (side.space.geometry if side.space else None for side in (a, b))
+    return LatentMetric.from_space(LatentSpace(geometry=own if own == other else None))
 
 
 def _on_comparable_clocks(a: Trajectory, b: Trajectory) -> bool:

@@ -122,7 +122,7 @@ class DominatingDimensions(DimensionCheck):
 
     def remedied(self, position: int) -> list[Trajectory]:
         run, (mean, scale, name) = self.survey.runs[position], self._scaling
-        space = run.space or LatentSpace()
+        space = (run.space or LatentSpace()).off_the_sphere()
         scaled = replace(
             run,
             states=(run.states - mean) / scale,
