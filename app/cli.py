@@ -54,7 +54,7 @@ def compare(
 ) -> None:
     """Compare two trajectories. Without --measure, flags adjust the recommended recipe."""
     runs, others = load_pair(file, file_b, reading)
-    usual_a, usual_b = _obvious_pair(file, runs, others)
+    usual_a, usual_b = _obvious_pair(file, runs, others or (runs if file_b else None))
     first = _pick(runs, usual_a if a is None else a, "--a")
     second = _pick(others or runs, usual_b if b is None else b, "--b")
     measure = _fitted(settings, wl.recommended(first, second), runs, others)
@@ -111,7 +111,9 @@ def _obvious_pair(
         only_a, only_b = (each.ids[0] if len(each) == 1 else None for each in (runs, others))
         return only_a, only_b
     if file.startswith("sample:"):
-        return SAMPLES[file.removeprefix("sample:")].pair
+        pair = SAMPLES[file.removeprefix("sample:")].pair
+        if all(id in runs for id in pair):
+            return pair
     if len(runs) == 1:
         raise wl.InputError(f"{file} holds one trajectory. Name a second file to compare it with.")
     return (runs.ids[0], runs.ids[1]) if len(runs) == 2 else (None, None)
@@ -132,8 +134,16 @@ def _fitted(
 ) -> wl.Measure:
     settings: dict[str, Any] = expand_shorthand(given)
     if "measure" not in settings:
-        usual = to_settings(recipe)
-        if settings.get("window", usual["window"]) != usual["window"]:
-            usual = to_settings(recipe.replace(window=None))
-        settings = usual | settings
+        settings = _still_applying(recipe, settings) | settings
     return from_settings(settings).fit([*runs, *(others or ())])
+
+
+def _still_applying(recipe: wl.Measure, given: Flags) -> Flags:
+    """The recipe's settings, without the window or local metric that the flags rule out."""
+    usual = to_settings(recipe)
+    finds_own_window = "multiscale_radius" in given or given.get("boundary") == "subsequence"
+    if given.get("window", None if finds_own_window else usual["window"]) != usual["window"]:
+        recipe = recipe.replace(window=None)
+    if given.get("local_metric", usual["local_metric"]) != usual["local_metric"]:
+        recipe = recipe.replace(local_metric="euclidean")
+    return to_settings(recipe)

@@ -113,3 +113,26 @@ def test_the_installed_command_works_from_any_folder(tmp_path):
     command = [Path(sys.executable).with_name("warplens"), "compare", "sample:teaching", "--json"]
     printed = json.loads(subprocess.check_output(command, cwd=tmp_path))
     assert printed["diagnostics"]["ids"] == ["route", "other_speed"]
+
+
+@pytest.mark.parametrize(
+    ("flags", "changes"),
+    [
+        ("--boundary subsequence", {"boundary": "subsequence", "window": None}),
+        ("--multiscale-radius 3", {"multiscale_radius": 3, "window": None}),
+        ("--space geometry=gaussian --local-metric cosine", {"local_metric": "cosine"}),
+        ("--space geometry=manifold --local-metric cosine", {"local_metric": "cosine"}),
+    ],
+)
+def test_flags_displace_the_parts_of_the_recipe_that_they_rule_out(run, flags, changes):
+    a, b = np.load("a.npy"), np.load("b.npy")
+    expected = wl.recommended(a, b).replace(**changes).fit([a, b]).compare(a, b)
+    assert json.loads(run(f"compare a.npy b.npy --json {flags}")[1])["value"] == expected.value
+
+
+def test_a_file_is_compared_with_itself(run):
+    assert json.loads(run("compare a.npy a.npy --json")[1])["value"] == 0
+
+
+def test_a_sample_without_its_usual_pair_asks_for_one(run):
+    assert "Name one, as in --a='prior/0/0'" in run("compare sample:pendulum --key prior")[2]
