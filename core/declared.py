@@ -12,6 +12,7 @@ import param
 
 from warplens.errors import InputError
 
+LARGEST_PRICE = 1e100  # Sums of prices, and costs times a weight, must stay finite.
 _LARGEST_LISTED_ARRAY = 64 * 64
 
 
@@ -20,8 +21,10 @@ class Numbers(param.Parameter):  # type: ignore[type-arg]
 
     def parse(self, value: Any) -> tuple[float, ...]:
         numbers = np.array(value.split(",") if isinstance(value, str) else value, float, ndmin=1)
-        if numbers.ndim > 1 or not np.isfinite(numbers).all():
-            raise ValueError(f"{self.name} must be finite numbers, not {value!r}.")
+        if numbers.ndim > 1 or not (np.abs(numbers) <= LARGEST_PRICE).all():
+            raise ValueError(
+                f"{self.name} must be finite numbers up to {LARGEST_PRICE:g}, not {value!r}."
+            )
         return tuple(numbers.tolist())
 
 
@@ -38,13 +41,18 @@ class Declared(param.Parameterized):
                 known = ", ".join(parameters) or "none"
                 raise InputError(f"{self.title} has no parameter {name!r}. It has: {known}.")
             if isinstance(value, np.generic):
-                values[name] = value.item()
+                values[name] = value = value.item()
+            # `param` takes True for 1, and calls a function whenever its value is read.
+            if (isinstance(value, bool) or callable(value)) and isinstance(
+                parameters[name], param.Number
+            ):
+                raise InputError(f"{name} must be a number, not {value!r}.")
         try:
             for name in values:
                 if isinstance(parameters[name], Numbers):
                     values[name] = parameters[name].parse(values[name])
             super().__init__(**values)  # type: ignore[no-untyped-call]
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, OverflowError) as error:
             raise InputError(str(error)) from None
         self._frozen = True
 

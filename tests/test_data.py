@@ -1,7 +1,9 @@
 from datetime import datetime
 
 import numpy as np
+import pandas as pd
 import pytest
+import xarray as xr
 from numpy.testing import assert_array_equal
 
 import warplens as wl
@@ -102,3 +104,30 @@ def test_shuffled_columns_are_refused():
     a, b = (wl.Trajectory([[1, 2]], columns=names) for names in ("xy", "yx"))
     with pytest.raises(wl.InputError, match="column order"):
         wl.DTWMeasure().distance(a, b)
+
+
+def test_labelled_arrays_are_not_compared_the_wrong_way_round():
+    frame = pd.DataFrame({"x": [0, 1], "y": [2, 3]})
+    with pytest.raises(wl.InputError, match="column order"):
+        wl.DTWMeasure().distance(frame, frame[["y", "x"]])
+    with pytest.raises(wl.InputError, match="time axis must come first"):
+        wl.Trajectory(xr.DataArray(np.ones((2, 5)), dims=["dim", "time"]))
+
+
+@pytest.mark.parametrize("given", [{"a": [1, 2]}, pd.DataFrame([[1, 2]]), np.array(3), "a.npy"])
+def test_what_is_no_list_of_trajectories_is_sent_to_load(given):
+    for take in (wl.Collection, wl.DTWMeasure().pairwise):
+        with pytest.raises(wl.InputError, match="`load` reads"):
+            take(given)
+
+
+@pytest.mark.parametrize(
+    "fields", [{"space": "vae"}, {"metadata": None}, {"actions": [[1], [1, 2]]}]
+)
+def test_fields_of_the_wrong_kind_are_named(fields):
+    with pytest.raises(wl.InputError, match=f"Trajectory: {next(iter(fields))} "):
+        wl.Trajectory([0, 1], **fields)
+
+
+def test_a_series_of_booleans_picks_members():
+    assert wl.Collection([[0], [1]])[pd.Series([False, True])].ids == ["1"]

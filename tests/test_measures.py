@@ -258,3 +258,56 @@ def test_measures_are_frozen():
     with pytest.raises(wl.InputError, match="no parameter 'radius'"):
         measure.replace(radius=2)
     assert (measure.window.radius, measure.replace(window=None).window) == (3, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "parameters"),
+    [
+        ("dtw", {"diagonal_weight": 0}),
+        ("dtw", {"step_penalty": 1e308}),
+        ("dtw", {"step_penalty": True}),
+        ("dtw", {"step_penalty": lambda: 1}),
+        ("pdtw", {"frame_size": np.True_}),
+        ("soft_dtw_divergence", {"gamma": 1e308}),
+        ("twed", {"nu": 10**400}),
+        ("erp", {"gap": 1e300}),
+        ("erp", {"gap": 10**400}),
+    ],
+)
+def test_parameters_that_would_give_no_number_are_refused(name, parameters):
+    with pytest.raises(wl.InputError):
+        wl.measure(name, **parameters)
+
+
+def test_scales_that_would_overflow_are_refused():
+    measure = wl.DTWMeasure(local_metric=wl.StandardizedMetric(scales=[1e-300]))
+    with pytest.raises(wl.InputError, match="too large to compare"):
+        measure.distance([0, 1], [0, 2])
+
+
+@pytest.mark.parametrize(
+    "metric", ["haversine", wl.ActionConditionedMetric(base_metric="haversine")]
+)
+def test_z_scores_are_not_taken_for_degrees(metric):
+    with pytest.raises(wl.InputError, match="no degrees"):
+        wl.DTWMeasure(local_metric=metric, z_normalize=True)
+
+
+@pytest.mark.parametrize("rows", [[3], [], [0.5], [[0, 1]], 1, slice(2)])
+def test_a_cost_matrix_takes_only_lists_of_steps(rows):
+    with pytest.raises(wl.InputError, match="'a' has the steps 0 to 2"):
+        wl.DTWMeasure().cost_matrix([0, 1, 2], [0, 1], rows)
+
+
+@pytest.mark.parametrize(
+    ("measure", "fields"),
+    [
+        (wl.TWEDMeasure(), ["states", "times"]),
+        (wl.TWEDMeasure(local_metric="velocity"), ["states", "times"]),
+        (wl.TransportMeasure(), ["states", "times"]),
+        (wl.TransportMeasure(time_weight=0), ["states"]),
+    ],
+)
+def test_times_that_are_charged_for_count_as_compared(measure, fields):
+    a = wl.Trajectory([0, 1], [0, 0.5])
+    assert measure.compare(a, a).diagnostics["fields"] == fields

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 from typing import Any, SupportsIndex, TypeAlias, overload
 
@@ -31,7 +32,7 @@ class Collection:
         reading: Iterable[str] = (),
         choices: Mapping[str, Choice] | None = None,
     ) -> None:
-        self._members = tuple(map(_with_id, trajectories, count()))
+        self._members = tuple(map(_with_id, _members_of(trajectories), count()))
         self.reading = tuple(reading)
         self.choices = dict(choices or {})
         self._by_id = {str(member.id): member for member in self._members}
@@ -83,7 +84,7 @@ class Collection:
             return self._by_id[which]
         if isinstance(which, slice):
             return Collection(self._members[which])
-        if isinstance(which, Sequence | np.ndarray):
+        if isinstance(which, Sequence) or np.ndim(which):
             if np.asarray(which).dtype == np.bool_:
                 which = np.arange(len(self))[np.asarray(which)]
             return Collection(self[item] for item in which)
@@ -98,13 +99,23 @@ def as_trajectories(value: CollectionLike) -> tuple[Trajectory, ...]:
     """The members of anything that stands for several trajectories; they may repeat."""
     if isinstance(value, Trajectory):
         return (value,)
-    if isinstance(value, str) or not isinstance(value, Iterable):
-        raise InputError(f"Expected trajectories, not {type(value).__name__}. `load` reads files.")
-    return tuple(as_trajectory(item, str(k)) for k, item in enumerate(value))
+    return tuple(as_trajectory(item, str(k)) for k, item in enumerate(_members_of(value)))
 
 
 def as_collection(value: CollectionLike) -> Collection:
     return value if isinstance(value, Collection) else Collection(as_trajectories(value))
+
+
+def _members_of(value: Any) -> Iterator[TrajectoryLike]:
+    """Text, dicts and tables can be iterated too, but give letters or names."""
+    if not (isinstance(value, str | bytes | Mapping) or hasattr(value, "columns")):
+        with suppress(TypeError):
+            members: Iterator[TrajectoryLike] = iter(value)
+            return members
+    raise InputError(
+        f"Expected a list of trajectories, not {type(value).__name__}. "
+        "`load` reads files, tables and dicts."
+    )
 
 
 def _with_id(item: TrajectoryLike, position: int) -> Trajectory:

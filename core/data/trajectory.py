@@ -64,6 +64,7 @@ class Trajectory:
     def __post_init__(self) -> None:
         self._keep("id", None if self.id is None else str(self.id))
         try:
+            self._check_descriptions()
             self._check_states()
             self._check_times()
             self._check_companions()
@@ -104,8 +105,18 @@ class Trajectory:
             value.flags.writeable = False
         object.__setattr__(self, name, value)
 
+    def _check_descriptions(self) -> None:
+        if self.source is not None:
+            self._keep("source", str(self.source))
+        if not isinstance(self.space, LatentSpace | None):
+            raise InputError("space has the wrong type. Give a LatentSpace.")
+        if not isinstance(self.metadata, Mapping):
+            raise InputError("metadata has the wrong type. Give a dict.")
+
     def _check_states(self) -> None:
         given = self.states
+        if type(given) is not np.ndarray:
+            self._heed_labels(given)
         states = _as_columns(_real_copy(given, "states"))
         if states.ndim != 2:
             raise InputError(
@@ -132,6 +143,14 @@ class Trajectory:
             remedy = "Rescale the states" if np.isfinite(value) else "Mask or remove that step"
             shown = "NaN" if np.isnan(value) else value
             raise InputError(f"step {self.steps[row]}, dimension {column} is {shown}. {remedy}.")
+
+    def _heed_labels(self, given: Any) -> None:
+        """A DataFrame names its columns, and a DataArray its axes."""
+        names = list(getattr(given, "columns", ()))
+        if self.columns is None and names and all(isinstance(name, str) for name in names):
+            self._keep("columns", names)
+        if "time" in tuple(getattr(given, "dims", ()))[1:]:
+            raise InputError("its time axis must come first. Transpose it, or read it with `load`.")
 
     def _check_times(self) -> None:
         if self.times is None:
@@ -163,7 +182,10 @@ class Trajectory:
                 raise InputError("std must be finite and not negative at every valid step.")
         for name in ("actions", "rewards"):
             if getattr(self, name) is not None:
-                self._keep(name, rows := np.array(as_array(getattr(self, name)), ndmin=1))
+                try:
+                    self._keep(name, rows := np.array(as_array(getattr(self, name)), ndmin=1))
+                except ValueError:
+                    raise InputError(f"{name} must be rows of one length.") from None
                 if len(rows) not in (len(self), len(self) - 1):
                     raise InputError(
                         f"{name} have {len(rows)} rows; give one per step ({len(self)}) "

@@ -62,9 +62,6 @@ def read_saved(file: OpenFile, options: ReadOptions) -> Collection:
             Trajectory(**{name: decoder.value(item) for name, item in record.items()})
             for record in manifest["trajectories"]
         ]
-        for run in runs:
-            if not isinstance(run.space, LatentSpace | None) or not isinstance(run.metadata, dict):
-                raise TypeError(f"{run.name} has a field of the wrong type")
         hash(tuple(run.space for run in runs))
         return Collection(runs, reading=map(str, manifest["reading"]))
 

@@ -1,6 +1,7 @@
 """What every measure offers: `distance`, `compare`, `pairwise` and `fit`."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
@@ -76,6 +77,11 @@ class Measure(Declared):
                 f"Use one of: {accepted}."
             )
         super().__init__(**values)
+        if self.z_normalize and metric.needs_degrees:
+            raise InputError(
+                "z_normalize leaves no degrees for the haversine metric to measure. "
+                "Leave it off, or choose another local metric, such as euclidean."
+            )
 
     @classmethod
     def accepts(cls, metric: LatentMetric | type[LatentMetric]) -> bool:
@@ -136,8 +142,8 @@ class Measure(Declared):
         self, xs: CollectionLike, ys: CollectionLike | None = None, *, threads: int | None = None
     ) -> Floats:
         """The distances of all xs to all ys, or to each other, on all cores unless limited."""
-        if threads is not None and threads < 1:
-            raise InputError(f"threads must be at least 1, not {threads}.")
+        if threads is not None and not (isinstance(threads, int | np.integer) and threads > 0):
+            raise InputError(f"threads must be at least 1, and a whole number, not {threads!r}.")
         rows = as_trajectories(xs)
         columns = rows if ys is None else as_trajectories(ys)
         if (entries := len(rows) * len(columns)) > MOST_MATRIX_ENTRIES:
@@ -213,6 +219,11 @@ class Measure(Declared):
     def _needs_times(self) -> bool:
         return False
 
+    @property
+    def _compares_times(self) -> bool:
+        """Whether the measure itself charges for differences in time."""
+        return False
+
     def _pair(self, a: Trajectory, b: Trajectory) -> tuple[Curve, Curve]:
         (x,), (y,) = self._curves((a,), (b,))
         return x, y
@@ -267,6 +278,7 @@ class Measure(Declared):
 
     def _diagnostics(self, a: Trajectory, b: Trajectory, notes: dict[str, Any]) -> dict[str, Any]:
         declared = self.describe()
+        fields = dict.fromkeys([*self.local_metric.fields, *["times"] * self._compares_times])
         approximations = dict(notes.get("approximation", {}))
         if self.local_metric.approximation != "none":
             approximations["local_metric"] = self.local_metric.approximation
@@ -275,7 +287,7 @@ class Measure(Declared):
             "title": self.label,
             "version": self.version,
             "local_metric": declared["local_metric"],
-            "fields": [f for f in self.local_metric.fields if f != "times" or in_seconds(a, b)],
+            "fields": [f for f in fields if f != "times" or in_seconds(a, b)],
             "aggregation": self.aggregation,
             "normalize": declared.get("normalize", "none"),
             "boundary": declared.get("boundary", "closed"),
@@ -322,4 +334,12 @@ def _among_valid(trajectory: Trajectory, steps: ArrayLike | None) -> Ints:
     """Each step's position among the valid ones, or −1."""
     positions = np.full(len(trajectory), -1)
     positions[trajectory.steps] = np.arange(len(trajectory.steps))
-    return positions if steps is None else positions[np.asarray(steps)]
+    if steps is None:
+        return positions
+    with suppress(IndexError, ValueError):
+        if (picked := positions[np.asarray(steps)]).ndim == 1 and len(picked):
+            return np.asarray(picked)
+    raise InputError(
+        f"{trajectory.name} has the steps 0 to {len(trajectory) - 1}. "
+        "Give rows and columns as lists of one or more steps."
+    )

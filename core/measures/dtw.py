@@ -48,7 +48,11 @@ class DTWMeasure(warping.WarpingMeasure):
         doc="What is done to the sum of costs.",
     )
     step_penalty = warping.step_penalty()
-    diagonal_weight = warping.price(1.0, "Multiplies the cost of a pair that both sides step to.")
+    diagonal_weight = warping.price(
+        1.0,
+        "Multiplies the cost of a pair that both sides step to.",
+        inclusive_bounds=(False, True),  # 0 times the infinite cost of a barred pair is NaN.
+    )
     max_slope = warping.max_slope()
     unmatched_cost = warping.unmatched_cost()
     multiscale_radius = param.Integer(

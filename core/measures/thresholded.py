@@ -1,6 +1,7 @@
 """The edit measures that only ask whether two states lie within ε: LCSS and EDR."""
 
 import math
+import sys
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -30,7 +31,10 @@ class ThresholdedMeasure(BorderedEditMeasure):
     _suggested = False
 
     epsilon = price(
-        None, "States match when at most this far apart. Fitting suggests one.", label="ε"
+        None,
+        "States match when at most this far apart. Fitting suggests one.",
+        most=sys.float_info.max,
+        label="ε",
     )
 
     def fit(self, reference: CollectionLike) -> Self:

@@ -8,6 +8,7 @@ import param
 
 from warplens.arrays import Floats
 from warplens.data import Trajectory
+from warplens.declared import LARGEST_PRICE
 from warplens.errors import InputError
 from warplens.measures.base import Measure
 from warplens.measures.curve import Curve
@@ -37,7 +38,7 @@ class TransportMeasure(Measure):
 
     time_weight = param.Number(
         1.0,
-        bounds=(0, 1e100),
+        bounds=(0, LARGEST_PRICE),
         softbounds=(0, 10),
         doc="The cost, in the local metric's units, of one unit of time. 0 ignores order.",
     )
@@ -53,6 +54,10 @@ class TransportMeasure(Measure):
     @property
     def _needs_times(self) -> bool:
         return True
+
+    @property
+    def _compares_times(self) -> bool:
+        return bool(self.time_weight)
 
     def _check(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
         for trajectory in (*xs, *ys) if self.time_basis != "phase" else ():

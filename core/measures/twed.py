@@ -34,6 +34,10 @@ class TWEDMeasure(EditMeasure):
     def is_metric(self) -> bool:
         return self.local_metric.is_metric and self.window is None and self.nu > 0
 
+    @property
+    def _compares_times(self) -> bool:
+        return bool(self.nu)
+
     def _rule(self, algebra: Algebra) -> Rule:
         return TimeWarpEdit(algebra, float(self.nu))
 

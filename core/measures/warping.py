@@ -10,6 +10,7 @@ import param
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
+from warplens.declared import LARGEST_PRICE
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra
 from warplens.kernels.rules import Rule, SlopeLimitedWarp, Warp, WeightedWarp
@@ -20,11 +21,9 @@ from warplens.measures.result import Correspondence, Ledger
 from warplens.measures.table import Table
 
 
-def price(default: float | None, doc: str, **more: Any) -> Any:
+def price(default: float | None, doc: str, most: float = LARGEST_PRICE, **more: Any) -> Any:
     """A parameter that is finite and not negative."""
-    return param.Number(
-        default, bounds=(0, math.inf), inclusive_bounds=(True, False), doc=doc, **more
-    )
+    return param.Number(default, bounds=(0, most), doc=doc, **more)
 
 
 def step_penalty() -> Any:

@@ -71,6 +71,7 @@ class HaversineMetric(SphericalMetric):
     key, title = "haversine", "Haversine"
     unit = "m"
     takes_any_dimension = False
+    needs_degrees = True
     radius = 6_371_008.8
 
     def embed(self, trajectory: Trajectory, origin: Floats) -> Floats:

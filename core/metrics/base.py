@@ -10,7 +10,7 @@ from warplens.arrays import Floats, Ints
 from warplens.data import CollectionLike, LatentSpace, Trajectory
 from warplens.data.frames import means
 from warplens.data.resampling import interpolate
-from warplens.declared import Declared
+from warplens.declared import LARGEST_PRICE, Declared
 from warplens.errors import InputError
 from warplens.kernels.norms import EUCLIDEAN, fill_paired
 from warplens.metrics.tiles import Tiles, norm_tiles
@@ -32,6 +32,7 @@ class LatentMetric(Declared):
     is_zero_on_itself: bool = True
     has_states: bool = True  # Can measure any state, not only those of A against B.
     needs_fit: bool = False
+    needs_degrees: bool = False  # Has no meaning on rescaled states.
     unit: str = ""
     fields: tuple[str, ...] = ("states",)  # What it reads from a trajectory.
     approximation: str = "none"
@@ -99,9 +100,7 @@ class Code(param.Parameter):  # type: ignore[type-arg]
 
 def weight(default: float, doc: str) -> Any:
     """A parameter that is finite and not negative."""
-    return param.Number(
-        default, bounds=(0, np.inf), inclusive_bounds=(True, False), softbounds=(0, 10), doc=doc
-    )
+    return param.Number(default, bounds=(0, LARGEST_PRICE), softbounds=(0, 10), doc=doc)
 
 
 def one_pair(

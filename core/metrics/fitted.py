@@ -10,6 +10,7 @@ import param
 from warplens.arrays import Floats
 from warplens.data import CollectionLike, Trajectory, as_trajectories
 from warplens.data.compatibility import check_comparable
+from warplens.data.trajectory import LARGEST_VALUE
 from warplens.errors import InputError
 from warplens.metrics.base import LatentMetric
 
@@ -59,7 +60,14 @@ class FittedMetric(LatentMetric):
                 f"{trajectory.name} has {trajectory.dim} dimensions, but the {self.key} metric is "
                 f"for {len(estimate)}. Fit it on a list of trajectories from the same space."
             )
-        return self._transform(trajectory.valid_states - origin)
+        with np.errstate(over="ignore", invalid="ignore"):
+            points = self._transform(trajectory.valid_states - origin)
+        if not np.abs(points).max() <= 2 * LARGEST_VALUE:
+            raise InputError(
+                f"{trajectory.name} is too large to compare under the {self.estimated} of the "
+                f"{self.key} metric. Fit it on trajectories of this size."
+            )
+        return points
 
     def describe(self) -> dict[str, Any]:
         return super().describe() | {"fitted_on": self._fitted_on}

@@ -24,6 +24,7 @@ _INHERITED = (
     "is_zero_on_itself",
     "has_states",
     "needs_fit",
+    "needs_degrees",
     "unit",
     "fields",
     "approximation",
