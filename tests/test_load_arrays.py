@@ -201,3 +201,39 @@ def test_missing_steps_and_doubtful_zeros_are_reported():
 def test_doubtful_archives_name_the_cause(arrays, options, message):
     with pytest.raises(InputError, match=f"^runs.npz: .*{message}"):
         load_npz(arrays, **options)
+
+
+def test_a_critic_s_values_are_not_the_states():
+    assert_states(load_npz({"obs": FLAT, "values": FLAT[:, 0], "offsets": OFFSETS}), RAGGED)
+
+
+def test_z_beside_x_and_y_is_a_coordinate():
+    with pytest.raises(InputError, match="may be dimensions"):
+        load_npz(dict.fromkeys("xyz", STACK[..., 0]))
+
+
+@pytest.mark.parametrize(
+    "cuts",
+    [
+        {"episode_starts": OFFSETS[:-1]},
+        {"traj_id": np.repeat([5, 3, 4], LENGTHS)},
+        {"episode_ids": np.repeat(["a", "b", "c"], LENGTHS)},
+    ],
+)
+def test_starts_and_ids_for_each_row_cut_the_rows(cuts):
+    assert_states(load_npz({"states": FLAT, **cuts}), RAGGED)
+
+
+def test_interleaved_episodes_are_not_joined():
+    with pytest.raises(InputError, match="interleaved"):
+        load_npz({"states": FLAT, "episode": np.arange(len(FLAT)) % 2})
+
+
+@pytest.mark.parametrize(
+    ("key", "start", "step"),
+    [("time_ms", 0, 250), ("timestamps", 17 * 10**11, 250), ("t", 17 * 10**17, 250 * 10**6)],
+)
+def test_times_in_other_units_become_seconds(key, start, step):
+    runs = load_npz({"states": STACK[0], key: start + step * np.arange(7)})
+    assert_allclose(np.diff(runs[0].times), 0.25, rtol=1e-5)
+    assert f"Converted to seconds: '{key}'" in said(runs)

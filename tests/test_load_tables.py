@@ -203,3 +203,23 @@ def test_rows_beyond_those_that_are_sampled_are_checked():
 def test_doubtful_tables_name_the_cause(text, message):
     with pytest.raises(InputError, match=f"^runs.csv: .*{message}"):
         load_text(text)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "elapsed"),
+    [
+        ("time (msec)", ["0", "500"], [0, 0.5]),
+        ("time [milliseconds]", ["0", "500"], [0, 0.5]),
+        ("t_usec", ["0", "500"], [0, 5e-4]),
+        ("time (\N{GREEK SMALL LETTER MU}s)", ["0", "500"], [0, 5e-4]),
+        ("date", ["20240131", "20240201"], [0, 86400]),
+        ("time", ["23:59:58", "23:59:59", "00:00:01"], [0, 1, 3]),
+        ("time", ["11:59:59 PM", "12:00:01 AM"], [0, 2]),
+    ],
+)
+def test_units_and_calendars_keep_the_order_and_the_durations(name, cells, elapsed):
+    rows = [f"{id},{cell},{k}.5" for id in "ab" for k, cell in enumerate(cells)]
+    a, b = load_text("\n".join([f"id,{name},x", *rows]))
+    assert_allclose(a.states[:, 0], np.arange(len(cells)) + 0.5)
+    assert_allclose(a.times - a.times[0], elapsed)
+    assert_allclose(b.times, a.times)

@@ -143,3 +143,25 @@ def test_exported_text_is_no_formula():
 def test_exports_refuse_mixed_dimensions(tmp_path):
     with pytest.raises(wl.InputError, match=r"dimensions.*\.warplens"):
         wl.save(every_field(), tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+@pytest.mark.parametrize(
+    "columns",
+    [
+        ("x", "y", "speed"),
+        ("y", "x"),
+        ("longitude", "latitude", "elevation"),
+        ("t", "reward", "step", "id"),
+        ("action.0", "action.1"),
+        ("z1", "z0"),
+    ],
+)
+def test_exports_keep_every_state_in_its_place(suffix, columns, rng, tmp_path):
+    states = rng.random((4, len(columns)))
+    run = wl.Trajectory(states, std=states / 2, actions=states[1:], columns=columns)
+    wl.save([run, run], path := tmp_path / f"a{suffix}")
+    found = wl.load(path)[1]
+    assert (found.columns, found.times, found.rewards) == (columns, None, None)
+    for name in ("states", "std", "actions"):
+        assert_allclose(getattr(found, name), getattr(run, name), rtol=1e-12)

@@ -28,7 +28,7 @@ def split(
     starts, spans = bounds[:-1], [slice(*span) for span in pairwise(bounds.tolist())]
     columns: dict[str, Sequence[Any]] = dict(own)
     for name in _PER_STEP:
-        if (rows := getattr(whole, name)) is not None:
+        if name not in own and (rows := getattr(whole, name)) is not None:
             columns[name] = [rows[span] for span in spans]
     is_doubtful = np.zeros(len(spans), dtype=np.bool_)
     if whole.mask is not None:

@@ -7,6 +7,7 @@ from warplens.errors import AmbiguityError, InputError
 from warplens.io.options import Names, as_names
 from warplens.io.spaces import FIELDS
 from warplens.io.stored import StoredArrays
+from warplens.io.time_units import unit_of
 from warplens.names import choose, letters, listed, numbers, words
 
 # A key's last word gives its role: "prev_action" holds actions, and "attention_mask" a mask.
@@ -44,8 +45,9 @@ NEUTRAL_WORDS = {"particles", "rollouts", "samples", "ep", "episode", "demo", "t
 # With no key given, the first of these groups that the file has is read.
 STATE_NAMES = (
     {"posterior", "post", "prior", "imagined"},
-    {"latents", "latent", "embeddings", "states", "state", "values", "trajectories", "z"},
+    {"latents", "latent", "embeddings", "states", "state", "trajectories", "z"},
     {"obs", "observation", "observations"},
+    {"values"},  # Beside any of the above, they are a critic's.
 )
 COORDINATES = {"x", "y", "z", "lon", "lat", "longitude", "latitude"}
 
@@ -117,10 +119,12 @@ class ArrayKeys:
     def _plain_states(self) -> list[str]:
         candidates = self.states or self.readable
         parts = [key for key in candidates if key.lower() in COORDINATES]
-        if len(parts) > 1 and all(self.arrays[key].ndim == 1 for key in parts):
+        shapes = {self.arrays[key].shape for key in parts}
+        are_vectors = all(len(shape) == 1 for shape in shapes)
+        if (len(parts) > 1 and are_vectors) or (len(parts) > 2 and len(shapes) == 1):
             raise AmbiguityError(
                 f"{listed(parts)} may be dimensions of one trajectory, or trajectories of their "
-                "own. Save them as one array with np.column_stack, or choose with key=.",
+                "own. Save them as one array with np.stack(…, axis=-1), or choose with key=.",
                 key=(),
             )
         for names in STATE_NAMES:
@@ -161,6 +165,8 @@ class ArrayKeys:
             return "episode"
         if name[-1:] == ("valid",) and array.dtype.kind == "b":
             return "mask"
+        if unit_of(key) and (ROLES | LONE_ROLES).get("_".join(name[:-1])) == "times":
+            return "times"
         role = LONE_ROLES.get("_".join(name)) or ROLES.get(name[-1] if name else "")
         is_measured = array.dtype.kind == "f"
         # These words also end the names of states: "layer_6", "hidden_last", "episode_3".

@@ -140,6 +140,8 @@ def _seconds_as_spelled(text: Column) -> "pd.Series[float]":
     text = text.str.replace(r"(?<=:\d\d),", ".", regex=True)
     if text.str.fullmatch(r"(\d+ days? )?\d+:\d\d:\d\d(\.\d+)?").all():
         return pd.to_timedelta(text, errors="coerce").dt.total_seconds()
+    if text.str.fullmatch(r"\d+:\d\d(:\d\d(\.\d+)?)? ?[AaPp][Mm]").all():
+        return _seconds_since_1970("1970-01-01 " + text, "mixed")
     day_first = _is_day_first(text)
     seconds = _seconds_since_1970(text, "ISO8601")
     # One inferred format is quick; the cells that it misses are parsed one by one.

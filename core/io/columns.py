@@ -10,6 +10,7 @@ import pandas as pd
 from warplens.errors import InputError
 from warplens.io.cells import holds_numbers
 from warplens.io.options import ReadOptions, as_names
+from warplens.io.time_units import SECONDS_IN
 from warplens.names import choose, letters, listed, numbers, words
 
 
@@ -27,7 +28,7 @@ USUAL_NAMES = {
     "id": f"{TRAJECTORY_IDS} id {MOVER_IDS}",
     "time": "timestamp time t datetime basedatetime timestamps times ts unixtime seconds secs "
     "elapsed elapsedtime date",
-    "step": "step timestep frame frameindex frameid stepindex tick index",
+    "step": "step timestep frame frameindex frameid stepindex tick index idx",
     "label": "label class category",
     "source": "source",
     "longitude": "longitude lon lng long",
@@ -38,19 +39,13 @@ USUAL_NAMES = {
 }
 ROLES = {name: role for role, names in USUAL_NAMES.items() for name in names.split()}
 PRECEDENCE = {name: rank for rank, name in enumerate(ROLES)}
-SECONDS_IN = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "utc": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
-SECONDS_IN |= {
-    "µs": 1e-6,
-    "millis": 1e-3,
-    "min": 60.0,
-    "minutes": 60.0,
-    "h": 3600.0,
-    "hours": 3600.0,
-    "days": 86400.0,
-}
+# It makes a column a state, whatever the rest of its name would mean.
+STATE_PREFIX = "state:"
 
 
 def role_of(name: str) -> str | None:
+    if name.startswith(STATE_PREFIX):
+        return None
     if role := ROLES.get(_plain(name)):
         return role
     parts = letters(name)
@@ -108,12 +103,6 @@ def std_columns(states: list[str], names: Iterable[str]) -> list[str]:
     return []
 
 
-def unit_of(name: str) -> str | None:
-    """The unit of time that ends a name such as "time (ms)"."""
-    parts = words(name)
-    return parts[-1] if len(parts) > 1 and parts[-1] in SECONDS_IN else None
-
-
 def time_columns(table: pd.DataFrame, options: ReadOptions) -> list[str]:
     """The column that orders the rows; two where the date and the time of day are apart."""
     if options.time_column is not None:
@@ -136,6 +125,8 @@ def state_columns(table: pd.DataFrame, options: ReadOptions, taken: list[str]) -
     if options.state_columns is not None:
         return choose(as_names(options.state_columns), table.columns, "column")
     free = [name for name in table.columns if name not in taken]
+    if marked := [name for name in free if name.startswith(STATE_PREFIX)]:
+        return marked
     longitude, latitude = with_role(free, "longitude"), with_role(free, "latitude")
     if longitude and latitude:
         return [longitude[0], latitude[0]]

@@ -4,13 +4,14 @@ import numpy as np
 
 from warplens.arrays import Ints
 from warplens.errors import AmbiguityError, InputError
-from warplens.io.array_keys import ArrayKeys
+from warplens.io.array_keys import NEUTRAL_WORDS, ArrayKeys
 from warplens.io.layouts import EndToEnd, Layout, Stacked
-from warplens.io.stored import StoredArray
-from warplens.names import listed
+from warplens.io.stored import Array, StoredArray
+from warplens.names import letters, listed
 
 # The usual order comes first, and is taken unless another array contradicts it.
 AXIS_ORDERS = {1: ["T"], 2: ["TD", "NT", "DT"], 3: ["NTD", "TND", "NDT"], 4: ["NPTD"]}
+_TRACK_WORDS = {"trajectory", "trip", "track", "rollout", "sequence", "seq", "trial"}
 
 
 def find_layout(keys: ArrayKeys, key: str, axes: str | None) -> tuple[Layout, list[str]]:
@@ -64,14 +65,21 @@ def _cut(keys: ArrayKeys, key: str, rows_are_steps: bool) -> tuple[EndToEnd, lis
         if len(splits) < rows:
             return cut(_bounds_from_offsets(name, np.r_[0, splits, rows], rows), [name])
 
+    for name, array in vectors("first").items():
+        if array.dtype.kind in "iu" and 1 < array.shape[0] < rows:  # row numbers, and not flags
+            firsts = whole_numbers(name, array).ravel()
+            if firsts[0] == 0 and (np.diff(firsts) > 0).all():
+                return cut(_bounds_from_offsets(name, firsts, rows), [name])
+
     starts, used, remark = np.zeros(rows + 1, dtype=np.bool_), [], ""
-    for role in ("first", "last", "episode"):
+    for role in ("first", "last", "episode", "ids"):
         for name, array in vectors(role).items():
             if array.shape[0] == rows:
                 values = array.values.ravel()
-                if role == "episode":
-                    starts[1:-1] |= values[1:] != values[:-1]
-                    used.append(name)
+                if role in ("episode", "ids"):
+                    if role == "episode" or _names_trajectories(name, values):
+                        starts[1:-1] |= _changes(name, values)
+                        used.append(name)
                     continue
                 flagged = np.flatnonzero(values)
                 # Mazes flag every step at the goal, and the episode goes on until the last.
@@ -83,6 +91,23 @@ def _cut(keys: ArrayKeys, key: str, rows_are_steps: bool) -> tuple[EndToEnd, lis
         return None
     starts[[0, -1]] = True
     return cut(np.flatnonzero(starts), used, remark)
+
+
+def _names_trajectories(name: str, ids: Array) -> bool:
+    """Whether ids for each row repeat, and are no other thing's, as "token_ids" are."""
+    return set(letters(name)[:-1]) <= NEUTRAL_WORDS | _TRACK_WORDS and len(np.unique(ids)) < len(
+        ids
+    )
+
+
+def _changes(name: str, owners: Array) -> Array:
+    changes = np.asarray(owners[1:] != owners[:-1])
+    if changes.all() and len(np.unique(owners)) < len(owners):
+        raise InputError(
+            f"{name!r} changes in every row, so the trajectories are interleaved. "
+            "Sort the rows by it, or save them as a table."
+        )
+    return changes
 
 
 def _bounds_from_offsets(name: str, offsets: Ints, rows: int) -> Ints:

@@ -15,6 +15,7 @@ from warplens.io.layouts import Layout, Stacked
 from warplens.io.options import ReadOptions
 from warplens.io.spaces import MODEL_PARTS, space_from
 from warplens.io.stored import Array, StoredArray, StoredArrays
+from warplens.io.time_units import SECONDS_IN, as_seconds, unit_by_size, unit_of
 from warplens.names import counted, listed
 
 USES = {
@@ -24,6 +25,7 @@ USES = {
     "mask": "Valid steps (True)",
     "padding": "Padded steps (True)",
     "times": "Times",
+    "converted": "Converted to seconds",
     "dt": "Seconds per step",
     "std": "Uncertainty",
     "actions": "Actions",
@@ -43,7 +45,7 @@ EVENTS = {
     "zeros": "All-zero steps end {trajectories}. They count as data unless 'lengths' or 'mask' "
     "marks them as padding.",
 }
-GATHERED = ("metadata", "space")  # from any number of keys
+GATHERED = ("metadata", "space", "converted")  # from any number of keys
 PER_STEP_FIELDS = ("times", "std", "actions", "rewards")
 
 
@@ -207,6 +209,8 @@ class _KeyReader:
             return self.layout.per_step(array, transitions=True)
         if role in ("times", "mask", "padding"):
             is_usable = array.dtype.kind in ("iufmM" if role == "times" else "biuf")
+            if role == "times" and array.dtype.kind in "iuf":
+                array = self._in_seconds(name, array)
             parts = self.layout.per_step(array) if is_usable else None
             if parts is None or parts[0].shape[1:] not in ((), (1,)):
                 return None
@@ -219,6 +223,15 @@ class _KeyReader:
         if role == "ids" and (array.ndim != 1 or array.shape == (1,) != self.layout.grid[:1]):
             return None
         return self._per_trajectory(array)
+
+    def _in_seconds(self, name: str, times: StoredArray) -> StoredArray:
+        values = times.values.astype(np.float64)
+        # Padding may be zero or NaN, so the size of the others tells the unit.
+        known = values[values > 0]
+        unit = unit_of(name) or unit_by_size(known.min() if len(known) else 0.0)
+        if SECONDS_IN[unit] != 1:
+            self.archive.uses["converted"][name] = None
+        return StoredArray.of(as_seconds(values, unit))
 
     def _per_trajectory(self, array: StoredArray) -> list[Any] | None:
         grid = self.layout.grid

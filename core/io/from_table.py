@@ -25,7 +25,10 @@ from warplens.io.table_rows import (
     refuse_hidden_ids,
     text_codes,
 )
+from warplens.io.time_units import SECONDS_IN
 from warplens.names import counted, listed
+
+_OVERNIGHT_FALL = 20 * 3600
 
 
 def from_table(
@@ -66,6 +69,7 @@ class _TableReader:
         taken = self.grouping.columns + (self.clock.columns if self.clock else [])
         self.state_names = columns.state_columns(table, options, [*taken, self.label or ""])
         options.settle(state_columns=self.state_names)
+        self.dimensions = [name.removeprefix(columns.STATE_PREFIX) for name in self.state_names]
         self.unread = [name for name in table.columns if name not in {*taken, *self.state_names}]
         if not taken and options.id_column is None and ids is None:
             refuse_hidden_ids(table, self.unread)
@@ -106,8 +110,8 @@ class _TableReader:
         kinds = {str(self.table[name].dtype).lower() for name in self.state_names}
         precision = kinds.pop() if kinds in ({"float16"}, {"float32"}) else None
         space = self._geographic_space(states)
-        whole = Trajectory(**per_step, columns=self.state_names, precision=precision, space=space)
-        return split(whole, bounds, times, own)
+        whole = Trajectory(**per_step, columns=self.dimensions, precision=precision, space=space)
+        return split(whole, bounds, times, own | _per_transition(whole, bounds))
 
     def _geographic_space(self, states: Floats) -> LatentSpace | None:
         """Projected coordinates go by the same names, but lie far beyond any angle."""
@@ -176,6 +180,8 @@ class _TableReader:
         continues, times = owners[1:] == owners[:-1], None
         if self.clock:
             times = self.clock.values.take(rows)
+            if self.clock.is_time_of_day and _carry_past_midnight(continues, times):
+                self.reading.append("Times of day that start again have passed midnight.")
             if (continues & (times[1:] < times[:-1])).any():
                 _sort_within(_bounds(continues), times, rows)
                 self.reading.append(
@@ -226,7 +232,7 @@ class _TableReader:
 
     def _companions(self) -> dict[str, Floats]:
         found = {}
-        if names := columns.std_columns(self.state_names, self.unread):
+        if names := columns.std_columns(self.dimensions, self.unread):
             std = self._numbers(names)
             if (
                 np.isnan(std).any(axis=1).sum()
@@ -285,8 +291,28 @@ class _TableReader:
         self.unread = [name for name in self.unread if name not in names]
 
 
+def _per_transition(whole: Trajectory, bounds: Ints) -> dict[str, list[Any]]:
+    """Actions and rewards that every trajectory's last row lacks belong to the transitions."""
+    return {
+        name: [rows[start : stop - 1] for start, stop in pairwise(bounds.tolist())]
+        for name in ("actions", "rewards")
+        if (rows := getattr(whole, name)) is not None and np.isnan(rows[bounds[1:] - 1]).all()
+    }
+
+
 def _bounds(continues: Bools) -> Ints:
     return np.flatnonzero(np.r_[True, ~continues, True])
+
+
+def _carry_past_midnight(continues: Bools, times: Floats) -> bool:
+    """Add the days, if the only rows out of order jump from late evening to early morning."""
+    steps = np.diff(times)
+    falls = continues & (steps < 0)
+    if not falls.any() or (steps[falls] > -_OVERNIGHT_FALL).any():
+        return False
+    days, bounds = np.r_[0, falls.cumsum()], _bounds(continues)
+    times += SECONDS_IN["days"] * (days - np.repeat(days[bounds[:-1]], np.diff(bounds)))
+    return True
 
 
 def _sort_within(bounds: Ints, times: Floats, rows: Ints) -> None:

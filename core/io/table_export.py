@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import IO, Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 
 from warplens.arrays import Floats
 from warplens.data import Collection
+from warplens.errors import InputError
+from warplens.io.columns import STATE_PREFIX, state_columns
 from warplens.io.export_fields import (
     check_exportable,
     descriptions,
@@ -18,6 +21,7 @@ from warplens.io.export_fields import (
     valid_steps,
 )
 from warplens.io.from_episodes import dimension_names
+from warplens.io.options import ReadOptions
 from warplens.io.writing import inert_text
 from warplens.names import distinct
 
@@ -50,7 +54,8 @@ def _table(runs: Collection, as_text: Callable[[str], str]) -> pd.DataFrame:
         columns.append(("time_s", times[:, 0]))
     names = shared_columns(runs) or [f"z{k}" for k in range(runs[0].dim)]
     is_valid = valid_steps(runs)
-    for field, spelled in (("states", names), ("std", [f"{name}_std" for name in names])):
+    headers = {"states": _state_headers(names), "std": [f"{name}_std" for name in names]}
+    for field, spelled in headers.items():
         if (values := _stacked(runs, field)) is not None:
             columns += zip(spelled, np.where(is_valid, values.T, np.nan), strict=True)
     for field, name in (("actions", "action"), ("rewards", "reward")):
@@ -61,6 +66,15 @@ def _table(runs: Collection, as_text: Callable[[str], str]) -> pd.DataFrame:
     columns += [(f"meta_{name}", repeated(own)) for name, own in plain_metadata(runs).items()]
     header = distinct(as_text(name) for name, _ in columns)
     return pd.DataFrame(dict(zip(header, (values for _, values in columns), strict=True)))
+
+
+def _state_headers(names: list[str]) -> list[str]:
+    """Marked as states, if `load` would leave some out or put them in another order."""
+    with suppress(InputError):
+        probe = pd.DataFrame(np.zeros((1, len(names))), columns=distinct(names))
+        if state_columns(probe, ReadOptions(), []) == names:
+            return names
+    return [STATE_PREFIX + name for name in names]
 
 
 def _stacked(runs: Collection, field: str) -> Floats | None:

@@ -13,10 +13,9 @@ from warplens.errors import AmbiguityError
 from warplens.io import columns
 from warplens.io.cells import Column, holds_numbers, refuse, to_numbers, to_seconds
 from warplens.io.options import ReadOptions
+from warplens.io.time_units import SECONDS_IN, as_seconds, unit_by_size, unit_of
 from warplens.names import listed, words
 
-# Unix times since 1973 lie beyond these sizes, and no plausible count of seconds does.
-UNIX_UNITS = {"ns": 1e17, "us": 1e14, "ms": 1e11}
 SPREADSHEET_DAYS = (30_000, 55_000)  # 1982 to 2050
 SPREADSHEET_DAY_OF_1970 = 25_569
 TIME_UNITS = ("s", "ms", "us", "ns", "min", "h", "days", "spreadsheet")
@@ -38,6 +37,7 @@ class Clock:
     values: Floats
     is_seconds: bool
     sentence: str
+    is_time_of_day: bool = False
 
 
 def group_rows(table: pd.DataFrame, options: ReadOptions) -> Grouping:
@@ -92,29 +92,39 @@ def read_clock(table: pd.DataFrame, options: ReadOptions) -> Clock | None:
         column = (column.astype("string") + " " + table[names[1]].astype("string")).rename(names[0])
     if options.date_format or not holds_numbers(column):
         seconds = to_seconds(column, options.date_format)
-        return Clock(names, seconds, True, f"Times: {listed(names)}, as seconds.")
+        known = seconds[~np.isnan(seconds)]
+        is_time_of_day = len(known) > 0 and known.min() >= 0 and known.max() <= SECONDS_IN["days"]
+        return Clock(names, seconds, True, f"Times: {listed(names)}, as seconds.", is_time_of_day)
 
     values = to_numbers(column, options.decimal)
     refuse(column[np.isinf(values)], "is no time", "Correct or delete that row")
     if columns.role_of(names[0]) == "step" and not options.time_unit:
         return Clock(names, values, False, f"Order of steps: {listed(names)}. There are no times.")
-    unit = options.time_unit or columns.unit_of(names[0]) or _likely_unit(names[0], values)
+    if not options.time_unit and _are_run_together_dates(names[0], values):
+        seconds = to_seconds(pd.Series(values, column.index, "Int64", column.name), "%Y%m%d")
+        return Clock(names, seconds, True, f"Times: {listed(names)}, as year, month and day.")
+    unit = options.time_unit or unit_of(names[0]) or _likely_unit(names[0], values)
     options.settle(time_unit=unit if unit in TIME_UNITS else None)
     if unit == "spreadsheet":
         # Day numbers resolve about a microsecond, so the digits beyond milliseconds are noise.
         seconds = np.round((values - SPREADSHEET_DAY_OF_1970) * 86400, 3)
         return Clock(names, seconds, True, f"Times: {listed(names)}, as a spreadsheet's days.")
-    scale = columns.SECONDS_IN[unit]
-    # Dividing by 1000 rounds correctly, where multiplying by 0.001 does not.
-    seconds = values * scale if scale >= 1 else values / round(1 / scale)
-    taken = "taken as seconds" if scale == 1 else f"converted from {unit} to seconds"
-    return Clock(names, seconds, True, f"Times: {listed(names)}, {taken}.")
+    taken = "taken as seconds" if SECONDS_IN[unit] == 1 else f"converted from {unit} to seconds"
+    return Clock(names, as_seconds(values, unit), True, f"Times: {listed(names)}, {taken}.")
+
+
+def _are_run_together_dates(name: str, values: Floats) -> bool:
+    """Such as 20240131. As seconds, the next day would come 70 later."""
+    if "date" not in words(name):
+        return False
+    days = values[~np.isnan(values)]
+    return bool(((days > 1900_00_00) & (days < 2100_00_00) & (days % 1 == 0)).all())
 
 
 def _likely_unit(name: str, values: Floats) -> str:
     earliest, latest = np.nanmin(values), np.nanmax(values)
     if not SPREADSHEET_DAYS[0] < earliest <= latest < SPREADSHEET_DAYS[1]:
-        return next((unit for unit, size in UNIX_UNITS.items() if earliest > size), "s")
+        return unit_by_size(earliest)
     if {"seconds", "secs"}.intersection(words(name)):
         return "s"
     # Seconds since midnight have this size too, but hardly come over a thousand to the second.
