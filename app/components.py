@@ -29,7 +29,8 @@ class Component(JSComponent):
         name = cls.__name__.lower()
         cls._esm = f'export {{render}} from "warplens/{name}.js";'
         cls._importmap = {"imports": _with_imports(f"{name}.js")}
-        cls._stylesheets = [assets.text("base.css") + assets.text(f"{name}.css")]
+        inherited = cls._stylesheets or [assets.text("base.css")]
+        cls._stylesheets = [f"{inherited[0]}{assets.text(f'{name}.css')}"]
 
     def __init__(self, **params: Any) -> None:
         params = {"margin": 0, "sizing_mode": "stretch_width", **params}
@@ -46,6 +47,7 @@ class Grid(Component):
     """Children in one of the arrangements of grid.css."""
 
     arrangement = param.String()
+    is_hidden = param.Boolean(doc="It then keeps its width, and its plots their sizes.")
     items = Children()
 
 
@@ -75,6 +77,12 @@ class Form(Component):
             self._send_msg({"name": field.name, **reply})
 
 
+class Sheet(Form):
+    """A form on a card, with the further controls of sheet_fields.py."""
+
+    arrangement: Any = param.Selector(objects=["card", "inline"])
+
+
 class Card(Component):
     """A plot under a heading and a legend, with the shared cursor drawn over it.
 
@@ -102,7 +110,10 @@ class Verdict(Component):
     problem = param.String()
     figures = param.List()
     snippets = param.Dict({}, doc="Code to copy, by what it is.")
-    can_reset = param.Boolean(doc="Offer the recommended settings; a message asks for them.")
+    advice = param.String(doc="Under the problem.")
+    ways_out = param.List(doc="The label and note of each button; a message names the one pressed.")
+    waiting = param.String("Comparing… The first run on a machine also compiles the kernels.")
+    controls = Child(doc="Beside the sentence.")
 
 
 class Facts(Component):
@@ -120,12 +131,15 @@ class Player(Component):
 
 
 class Notices(Component):
-    """Messages over the page, which a message from the browser dismisses."""
+    """Messages over the page, or a question. A message from the browser answers or dismisses."""
 
     notices = param.List()
+    question = param.Dict(doc="A `Question`'s spec.")
 
 
-class Address(Component):
-    """Keeps the URL's query up to date without filling the browser's history."""
+class Navigation(Component):
+    """Links to the pages. It keeps the URL up to date; only a change of page enters the history."""
 
+    pages = param.List()
+    page = param.String()
     query = param.String()

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from io import BytesIO
 from itertools import islice
 from typing import Any
 
-from warplens.app.limits import UPLOAD_BYTES
+from warplens.app.limits import UPLOAD_BYTES, UPLOAD_FILES
 from warplens.data import Collection, Trajectory
 from warplens.io import SUFFIXES
 
 Message = Mapping[str, Any]
 
 _LISTED_MATCHES = 200
-_FILES_AT_ONCE = 2
-_SERVER_ONLY = {"server_only": True}
+SERVER_ONLY = {"server_only": True}
 
 
 @dataclass(kw_only=True)
@@ -25,7 +25,7 @@ class Field:
     help: str = ""
 
     def spec(self) -> dict[str, Any]:
-        sent = (each.name for each in fields(self) if each.metadata != _SERVER_ONLY)
+        sent = (each.name for each in fields(self) if each.metadata != SERVER_ONLY)
         return {"kind": type(self).__name__} | {name: getattr(self, name) for name in sent}
 
     def receive(self, message: Message) -> Message | None:
@@ -42,7 +42,7 @@ class Note(Field):
 
 @dataclass(kw_only=True)
 class Button(Field):
-    press: Callable[[], None] = field(metadata=_SERVER_ONLY)
+    press: Callable[[], None] = field(metadata=SERVER_ONLY)
 
     def receive(self, message: Message) -> None:
         self.press()
@@ -53,7 +53,7 @@ class Input(Field):
     """A control whose new value arrives as text."""
 
     value: Any
-    change: Callable[[str], None] = field(metadata=_SERVER_ONLY)
+    change: Callable[[str], None] = field(metadata=SERVER_ONLY)
 
     def receive(self, message: Message) -> Message | None:
         self.change(str(message["value"]))
@@ -64,8 +64,8 @@ class Input(Field):
 class Select(Input):
     """A menu of values and their titles. Those `refused` are disabled, and say why."""
 
-    options: Mapping[str, str] = field(metadata=_SERVER_ONLY)
-    refused: Mapping[str, str] = field(default_factory=dict, metadata=_SERVER_ONLY)
+    options: Mapping[str, str] = field(metadata=SERVER_ONLY)
+    refused: Mapping[str, str] = field(default_factory=dict, metadata=SERVER_ONLY)
 
     def spec(self) -> dict[str, Any]:
         # As a list, because JS reorders an object's keys if they look like numbers.
@@ -97,7 +97,7 @@ class Picker(Input):
     """A trajectory's id. The server searches, so a collection of any size stays quick."""
 
     detail: str
-    runs: Collection = field(metadata=_SERVER_ONLY)
+    runs: Collection = field(metadata=SERVER_ONLY)
 
     def receive(self, message: Message) -> Message | None:
         if "search" not in message:
@@ -116,42 +116,48 @@ class Picker(Input):
 
 @dataclass(kw_only=True)
 class Upload(Field):
-    """Files that arrive in pieces, each well within a websocket message's limit."""
+    """Files that arrive end to end, in pieces that are well within a websocket message's limit."""
 
-    open: Callable[[list[tuple[str, bytes]]], None] = field(metadata=_SERVER_ONLY)
-    refuse: Callable[[str], None] = field(metadata=_SERVER_ONLY)
+    open: Callable[[list[tuple[str, bytes]]], None] = field(metadata=SERVER_ONLY)
+    refuse: Callable[[str], None] = field(metadata=SERVER_ONLY)
     suffixes: Sequence[str] = SUFFIXES
     most_bytes: int = UPLOAD_BYTES
-    is_reading: bool = False
-    _received: list[bytearray] = field(default_factory=list, metadata=_SERVER_ONLY)
+    _listed: list[tuple[str, int]] = field(default_factory=list, metadata=SERVER_ONLY)
+    _received: BytesIO = field(default_factory=BytesIO, metadata=SERVER_ONLY)
 
     def receive(self, message: Message) -> Message:
-        """Every message lists all names and sizes, so the first, which is empty, can be refused."""
-        names, sizes, index = message["names"], message["sizes"], message["index"]
-        if index is None:
-            self._received = [bytearray() for _ in names]
-        elif index < len(self._received):
-            self._received[index] += message["piece"]
-        sizes = list(map(max, sizes, map(len, self._received)))
+        """The first message only lists paths and sizes, so that it can be refused."""
+        if "files" in message:
+            self._listed = [(str(path), abs(int(size))) for path, size in message["files"]]
+            self._received = BytesIO()
+        elif self._listed:
+            self._received.write(message["piece"])
+        missing = sum(size for _, size in self._listed) - self._received.tell()
+        refusal = self._refusal() or (
+            missing < 0 and "The upload is larger than it said. Try again."
+        )
+        if self._listed and (refusal or not missing):
+            listed, received = self._listed, self._received
+            self._listed, self._received = [], BytesIO()
+            if refusal:
+                self.refuse(refusal)
+            else:
+                received.seek(0)
+                self.open([(path, received.read(size)) for path, size in listed])
+        return {"wants_more": bool(self._listed)}
 
-        if refusal := self._refusal(names, sizes):
-            self._received = []
-            self.refuse(refusal)
-        elif self._received and sizes == list(map(len, self._received)):
-            self.open(list(zip(map(str, names), map(bytes, self._received), strict=True)))
-            self._received = []
-        return {"wants_more": bool(self._received)}
-
-    def _refusal(self, names: Sequence[str], sizes: Sequence[int]) -> str | None:
-        if len(names) > _FILES_AT_ONCE:
-            return f"That is {len(names)} files. Upload one, or two for A and B."
-        for name, size in zip(names, sizes, strict=False):
-            if size > self.most_bytes:
-                return (
-                    f"{name} is {size / 1e6:,.0f} MB, and uploads stop at "
-                    f"{self.most_bytes / 1e6:,.0f} MB. Name it at the start: warplens serve FILE."
-                )
-        return None
+    def _refusal(self) -> str | None:
+        sizes = [size for _, size in self._listed]
+        limits = [(name, size, self.most_bytes) for name, size in self._listed]
+        limits.append(("All that", sum(sizes), 2 * self.most_bytes))
+        excesses = [
+            f"{name} is {size / 1e6:,.0f} MB, and uploads stop at {most / 1e6:,.0f} MB."
+            for name, size, most in limits
+            if size > most
+        ]
+        if len(sizes) > UPLOAD_FILES:
+            excesses.append(f"That is {len(sizes):,} files, and uploads stop at {UPLOAD_FILES:,}.")
+        return f"{excesses[0]} Name it at the start: warplens serve FILE." if excesses else None
 
 
 def _label(run: Trajectory) -> str:

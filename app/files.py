@@ -1,32 +1,34 @@
 """The files that a visitor can open: samples, those named at start, and their own uploads."""
 
-import io
 import threading
-import zipfile
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import count
 from pathlib import Path, PurePath
 
+from warplens.app.overrides import Overrides
 from warplens.data import Collection
-from warplens.errors import InputError
 from warplens.io import load
 from warplens.io.source import SAMPLE_PREFIX
+from warplens.names import counted
 from warplens.sample_data import SAMPLES
 
+Uploads = Sequence[tuple[str, bytes]]
+
 _KEPT_READINGS = 3
-_TRIED_KEYS = 10
+_COMPANIONS = ("metadata.json", "info.json", "labels.txt")  # Never data by themselves.
 
 
 class DataFile:
-    """A file that is read once for each key.
+    """A file or folder that is read once for each set of overrides.
 
     Args:
         name: What URLs and the file menu know it by. It is only ever looked up, never opened.
         source: What `load` and the command line know it by.
         pair: The ids to open it on, if not its first two.
-        content: The bytes of an upload.
+        uploads: The paths and bytes that stand in for `source`, which is then never opened.
+        implied: The options with which `source` gives those files and no others.
     """
 
     def __init__(
@@ -37,53 +39,37 @@ class DataFile:
         title: str | None = None,
         description: str = "",
         pair: tuple[str, str] | None = None,
-        content: bytes | None = None,
+        uploads: Uploads = (),
+        implied: Overrides | None = None,
     ) -> None:
         self.name, self.source, self.title = name, source, title or name
-        self.description, self.pair, self._content = description, pair, content
+        self.description, self.pair, self._uploads = description, pair, uploads
+        self.implied = implied or {}
         self._lock = threading.Lock()
         self._read = lru_cache(_KEPT_READINGS)(self._read_afresh)
 
     @property
     def is_upload(self) -> bool:
-        return self._content is not None
+        return bool(self._uploads)
 
-    def read(self, key: str | None = None) -> "Reading":
+    def read(self, **overrides: object) -> Collection:
         with self._lock:
-            return self._read(key)
+            return self._read(**dict(sorted(overrides.items())))
 
-    def _read_afresh(self, key: str | None) -> "Reading":
-        try:
-            return Reading(self, key, load(self._opened(), key=key, name=self.title))
-        except InputError as error:
-            # Only a file that has been read lists its keys, so an ambiguous one needs a first try.
-            for guess in self._array_names() if key is None and "key=" in str(error) else ():
-                try:
-                    runs = load(self._opened(), key=guess, name=self.title)
-                except InputError:
-                    continue
-                return Reading(self, guess, runs, is_guess=True)
-            raise
-
-    def _opened(self) -> str | io.BytesIO:
-        return self.source if self._content is None else io.BytesIO(self._content)
-
-    def _array_names(self) -> list[str]:
-        try:
-            with zipfile.ZipFile(self._opened()) as archive:
-                return [name.removesuffix(".npy") for name in archive.namelist()[:_TRIED_KEYS]]
-        except (OSError, zipfile.BadZipFile):
-            return []
+    def _read_afresh(self, **overrides: object) -> Collection:
+        # A lone file's name tells its format, and may give its trajectory an id.
+        name = self._uploads[0][0] if len(self._uploads) == 1 else self.title
+        options: Overrides = overrides
+        return load(self._uploads or self.source, name=name, **options)
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The trajectories that a file gives under a key, or under the reader's own choice."""
+    """A file's trajectories: the `original` ones, and as `runs` after any map and remedies."""
 
     file: DataFile
-    key: str | None
-    runs: Collection = field(compare=False)
-    is_guess: bool = field(default=False, compare=False)
+    original: Collection
+    runs: Collection
 
 
 @cache
@@ -104,22 +90,46 @@ def shared_files(paths: Sequence[str]) -> dict[str, DataFile]:
         if path.startswith(SAMPLE_PREFIX):
             files[path] = samples.get(path) or DataFile(path, path)
         else:
-            name = _unused(Path(path).name, files)
-            files[name] = DataFile(name, str(Path(path).expanduser().absolute()))
+            place = Path(path).expanduser().absolute()
+            name = _unused(place.name or path, files)
+            files[name] = DataFile(name, str(place))
     return files | samples
 
 
-def uploaded_files(uploads: Iterable[tuple[str, bytes]], taken: Iterable[str]) -> list[DataFile]:
-    """Files from names and contents, each checked by reading it."""
-    files: list[DataFile] = []
+def uploaded_files(uploads: Uploads, taken: Iterable[str]) -> list[DataFile]:
+    """Two files or folders stay apart, for A and B. Any more are read as one folder."""
+    entries: list[list[tuple[str, bytes]]] = []
+    folders: dict[str, list[tuple[str, bytes]]] = {}
     for given, content in uploads:
-        own = "".join(filter(str.isprintable, PurePath(given).name)) or "upload"
-        name = _unused(own, {*taken, *(file.name for file in files)})
+        top, is_folder, _ = (path := _relative(given)).partition("/")
+        entry = folders.setdefault(top, []) if is_folder else []
+        if not entry:
+            entries.append(entry)
+        entry.append((path, content))
+
+    names = set(taken)
+    if len(entries) > 2 or (len(entries) == 2 and any(e[0][0] in _COMPANIONS for e in entries)):
+        return [_as_one_folder([upload for entry in entries for upload in entry], names)]
+    files = []
+    for entry in entries:
+        names.add(name := _unused(entry[0][0].partition("/")[0], names))
         # A command must not take the name for an option, a home folder or a sample.
-        source = f"./{own}" if own.startswith(("-", "~", SAMPLE_PREFIX)) else own
-        files.append(DataFile(name, source if name == own else f"./{name}", content=content))
-        files[-1].read()
+        source = f"./{name}" if name.startswith(("-", "~", SAMPLE_PREFIX)) else name
+        files.append(DataFile(name, source, uploads=entry))
     return files
+
+
+def _as_one_folder(uploads: Uploads, taken: Container[str]) -> DataFile:
+    paths = tuple(path for path, _ in uploads)
+    # Among mixed formats, naming the files would have notes and settings read as data.
+    implied = {"files": paths} if len({PurePath(path).suffix for path in paths}) == 1 else {}
+    name = _unused(counted(len(uploads), "uploaded file"), taken)
+    return DataFile(name, ".", uploads=uploads, implied=implied)
+
+
+def _relative(path: str) -> str:
+    parts = "".join(filter(str.isprintable, path)).split("/")
+    return "/".join(part for part in parts if part not in ("", ".", "..")) or "upload"
 
 
 def _unused(name: str, taken: Container[str]) -> str:

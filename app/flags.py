@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
+from itertools import product
 from typing import Annotated, Any
 
 import param
@@ -15,7 +16,7 @@ from warplens.measures.settings import CHOICES, MEASURES, all_settings
 
 Flags = dict[str, Any]
 Command = Callable[..., None]
-FOR_B_ALONE = ("key", "space")
+_LISTED_FOR_B = ("key", "space")
 
 
 def with_flags(**groups: list[inspect.Parameter]) -> Callable[[Command], Command]:
@@ -57,16 +58,16 @@ def measure_flags() -> list[inspect.Parameter]:
 
 
 def reading_flags(*, pair: bool = True) -> list[inspect.Parameter]:
-    """The options of `load` and the remedies; for a `pair` of files, also what sets B apart."""
+    """The options of `load` and the remedies; for a `pair` of files, also each for one side."""
     reading, preparing = "Reading files", "Preparing the data"
     flags = [_flag(name, own.kind, own.help, reading) for name, own in load_options().items()]
     remedies = f"A remedy that `warplens inspect` offers. One of: {', '.join(CHECKS)}."
     flags.append(_flag("fix", list[str], remedies, preparing))
     if pair:
-        for name in FOR_B_ALONE:
-            flags.append(
-                _flag(f"{name}_b", list[str], f"The same as --{name}, for B alone.", reading)
-            )
+        for (name, own), side in product(load_options().items(), "ab"):
+            text = f"--{name} for B alone. Every flag here also takes -a or -b in this way."
+            is_listed = side == "b" and name in _LISTED_FOR_B
+            flags.append(_flag(f"{name}_{side}", own.kind, text, reading, hidden=not is_listed))
         mapping = "Bring B's file into A's space by a map fitted on the ids that both have."
         flags.append(_flag("map", str, f"{mapping} One of: {', '.join(METHODS)}.", preparing))
         fitting = "The ids to fit the map on; the others are held out. `*` matches any text."
@@ -74,8 +75,8 @@ def reading_flags(*, pair: bool = True) -> list[inspect.Parameter]:
     return flags
 
 
-def _flag(name: str, kind: Any, text: str, panel: str) -> inspect.Parameter:
-    option = typer.Option(help=text, rich_help_panel=panel, show_default=False)
+def _flag(name: str, kind: Any, text: str, panel: str, hidden: bool = False) -> inspect.Parameter:
+    option = typer.Option(help=text, rich_help_panel=panel, show_default=False, hidden=hidden)
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,

@@ -5,7 +5,8 @@ import math
 from warplens.data import Trajectory
 from warplens.errors import InputError
 
-UPLOAD_BYTES = 200 * 10**6
+UPLOAD_BYTES = 200 * 10**6  # For each file; twice that for all files of one upload.
+UPLOAD_FILES = 20_000
 KEPT_UPLOADS = 4
 LONGEST_WAIT = 10.0  # Seconds.
 

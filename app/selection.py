@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Any
 
 from warplens.app.choices import Choices
 from warplens.app.files import DataFile, Reading
 from warplens.app.measure_settings import Setting, applicable
+from warplens.app.opening import Opened, Opener
 from warplens.data import Trajectory
 from warplens.errors import InputError
-from warplens.io.source import SAMPLE_PREFIX
 from warplens.measures import Measure
 from warplens.measures.settings import from_settings, to_settings
 from warplens.metrics import LatentMetric
@@ -35,6 +35,7 @@ class Selection:
     measure: Measure | None
     problem: str | None
     notices: Sequence[str]
+    opened: Opened
 
     @property
     def flat_settings(self) -> dict[str, Any]:
@@ -45,18 +46,15 @@ class Selector:
     """Makes selections for one visitor, and remembers the metrics that it has fitted."""
 
     def __init__(self) -> None:
+        self._opener = Opener()
         self._fitted_metric: Callable[..., LatentMetric] = lru_cache(4)(_fitted_metric)
 
-    def select(self, choices: Choices, files: Mapping[str, DataFile]) -> Selection:
-        notices: list[str] = []
-        choices = _with_usable_files(choices, files, notices)
-        first = _read(files[str(choices.file)], choices.key, notices)
-        second = _read(files[choices.file_b], choices.key_b, notices) if choices.file_b else first
-        readings = tuple(dict.fromkeys([first, second]))
-        a = _pick(first, choices.a, 0, notices)
-        b = _pick(second, choices.b, 1 if first == second else 0, notices)
-        key_b = second.key if choices.file_b else None
-        choices = replace(choices, key=first.key, key_b=key_b, a=a.id, b=b.id)
+    def select(
+        self, choices: Choices, files: Mapping[str, DataFile], previous: Choices | None = None
+    ) -> Selection:
+        opened = self._opener.open(choices, files, previous)
+        choices, readings, a, b = opened.choices, opened.readings, opened.a, opened.b
+        notices = list(opened.notices)
 
         settings, kept = applicable(choices.settings, a, b), dict(choices.settings)
         for setting in settings:
@@ -68,7 +66,9 @@ class Selector:
                 kept[setting.name] = setting.value
         choices = replace(choices, settings=kept)
 
-        selection = Selection(choices, readings, a, b, settings, None, None, notices)
+        selection = Selection(choices, readings, a, b, settings, None, None, notices, opened)
+        if conflict := opened.conflict:
+            return replace(selection, problem=conflict)
         try:
             return replace(selection, measure=self._fitted(selection.flat_settings, readings))
         except InputError as error:
@@ -91,57 +91,3 @@ def _fitted_metric(
 
 def _everything_in(readings: tuple[Reading, ...]) -> list[Trajectory]:
     return [trajectory for reading in readings for trajectory in reading.runs]
-
-
-def _with_usable_files(
-    choices: Choices, files: Mapping[str, DataFile], notices: list[str]
-) -> Choices:
-    @cache
-    def is_usable(name: str) -> bool:
-        try:
-            if name not in files:
-                raise InputError(f"The link names {name!r}, which is not open here. Upload it.")
-            files[name].read()
-        except InputError as error:
-            notices.append(str(error))
-            return False
-        return True
-
-    if choices.file_b is not None and not is_usable(choices.file_b):
-        choices = replace(choices, file_b=None, b=None)
-    if choices.file is not None and not is_usable(choices.file):
-        b = choices.b if choices.file_b else None
-        choices = replace(choices, file=None, key=None, a=None, b=b)
-    if choices.file is not None:
-        return choices
-    usable = filter(is_usable, files)
-    choices = replace(choices, file=(first := next(usable)))
-    # As in `warplens serve a.npy b.npy`.
-    is_alone = choices.file_b is None and len(files[first].read().runs) == 1
-    if is_alone and not (second := next(usable)).startswith(SAMPLE_PREFIX):
-        return replace(choices, file_b=second)
-    return choices
-
-
-def _read(file: DataFile, key: str | None, notices: list[str]) -> Reading:
-    try:
-        reading = file.read(key)
-    except InputError as error:
-        notices.append(str(error))
-        reading = file.read()
-    if reading.is_guess:
-        notices.append(
-            f"Several arrays in {file.title} could be the states. This is {reading.key!r}; "
-            "choose another under Array."
-        )
-    return reading
-
-
-def _pick(reading: Reading, id: str | None, place: int, notices: list[str]) -> Trajectory:
-    runs, pair = reading.runs, reading.file.pair
-    if id is not None:
-        try:
-            return runs[id]
-        except InputError as error:
-            notices.append(str(error))
-    return runs[pair[place] if pair and pair[place] in runs else min(place, len(runs) - 1)]

@@ -6,6 +6,7 @@ import panel as pn
 
 from warplens.app.files import shared_files
 from warplens.app.shell import Shell
+from warplens.io import ReadError
 
 _LOOPBACK = ("127.0.0.1", "localhost")
 
@@ -18,7 +19,11 @@ def serve(files: Sequence[str], *, port: int, address: str, show: bool) -> None:
     """
     files = tuple(files)
     for file in list(shared_files(files).values())[: len(files)]:
-        file.read()
+        try:
+            file.read()
+        except ReadError as error:
+            if not error.answers:  # The page asks about a file that is only ambiguous.
+                raise
     pn.serve(
         lambda: Shell(files).frame,
         port=port,

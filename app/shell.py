@@ -1,4 +1,4 @@
-"""One visitor's app: the frame, the sidebar, and the page that the URL names."""
+"""One visitor's app: the frame, the sidebar, and the pages that they have opened."""
 
 from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
@@ -10,14 +10,17 @@ from panel.util.parameters import edit_readonly
 from panel_material_ui.template.base import Page as Frame
 
 from warplens import assets
-from warplens.app.components import Address, Notices
+from warplens.app.components import Grid, Navigation, Notices
 from warplens.app.files import shared_files
 from warplens.app.plots.style import THEME
 from warplens.app.sidebar import Sidebar
 from warplens.app.state import State, View
 
 # Named rather than imported, so that a page costs nothing until it is opened.
-PAGES = {"compare": "warplens.app.pages.compare:ComparePage"}
+PAGES = {
+    "compare": "warplens.app.pages.compare:ComparePage",
+    "data": "warplens.app.pages.data:DataPage",
+}
 _HOME = next(iter(PAGES))
 
 
@@ -39,16 +42,23 @@ class Shell:
         query = {name: values[-1].decode(errors="replace") for name, values in arguments}
         self._state = state = State(document, shared_files(tuple(paths)), query)
 
-        self._page_name = query["page"] if query.get("page") in PAGES else _HOME
-        self._page: Page = resolve_name(PAGES[self._page_name])(state)
-        sidebar, self._notices, self._address = Sidebar(state), Notices(), Address()
-        self._notices.on_msg(lambda _: state.notify())
+        self._pages: dict[str, Page] = {}
+        self._slots = {name: Grid() for name in PAGES}
+        self._navigation, self._notices = (
+            Navigation(pages=list(PAGES), page=self._page_name),
+            Notices(),
+        )
+        self._navigation.on_msg(lambda event: state.go_to(event.data["page"]))
+        self._notices.on_msg(self._take_reply)
+        self._show_page()
+        sidebar = Sidebar(state)
         self.frame = Frame(
             title="warplens",
             logo=assets.data_url("logo.svg"),
             meta_icon=assets.data_url("logo.svg"),
             site_url="",
-            main=[self._page.layout, self._notices, self._address],
+            header=[self._navigation],
+            main=[*self._slots.values(), self._notices],
             sidebar=[sidebar.form],
             sidebar_width=284,
             sidebar_resizable=False,
@@ -62,19 +72,46 @@ class Shell:
         self.frame.param.watch(lambda _: state.refresh(), "dark_theme")
         document.theme = THEME
         document.on_session_destroyed(lambda _: state.close())
-        state.views += [sidebar, self._page, self]
+        state.views += [sidebar, self]
         state.refresh()
 
+    @property
+    def _page_name(self) -> str:
+        return self._state.page if self._state.page in PAGES else _HOME
+
+    @property
+    def _page(self) -> Page:
+        if (name := self._page_name) not in self._pages:
+            self._pages[name] = resolve_name(PAGES[name])(self._state)
+        return self._pages[name]
+
     def compute(self) -> None:
-        """The frame shows only what other views have computed."""
+        self._page.compute()
 
     def draw(self) -> None:
-        self._notices.notices = list(self._state.notices)
-        fields = {
-            "page": None if self._page_name == _HOME else self._page_name,
-            **self._state.choices.to_query(),
-            **self._page.to_query(),
-            "theme": "dark" if self.frame.dark_theme else None,
-        }
+        self._page.draw()
+        self._show_page()
+        state = self._state
+        self._notices.param.update(
+            notices=list(state.notices), question=state.question.spec() if state.question else None
+        )
+        fields: dict[str, Any] = {"page": None if self._page_name == _HOME else self._page_name}
+        fields |= state.choices.to_query()
+        for page in self._pages.values():
+            fields |= page.to_query()
+        fields["theme"] = "dark" if self.frame.dark_theme else None
         given = {name: value for name, value in fields.items() if value is not None}
-        self._address.query = urlencode(given, safe=":/,")
+        self._navigation.param.update(page=self._page_name, query=urlencode(given, safe=":/,"))
+
+    def _show_page(self) -> None:
+        """The others stay as they are, out of sight, so that going back costs nothing."""
+        if not (slot := self._slots[self._page_name]).items:
+            slot.items = [self._page.layout]
+        for each in self._slots.values():
+            each.is_hidden = each is not slot
+
+    def _take_reply(self, event: Any) -> None:
+        if "option" in event.data:
+            self._state.answer(str(event.data["option"]), str(event.data["text"]))
+        else:
+            self._state.dismiss()

@@ -2,7 +2,7 @@
 
 import shlex
 
-from warplens.app.files import Reading
+from warplens.app.loading_code import VARIABLES, loading_lines, loading_words
 from warplens.app.selection import Selection
 from warplens.measures.settings import from_settings, to_flags, to_python
 
@@ -15,14 +15,12 @@ def snippets(selection: Selection | None) -> dict[str, str]:
 
 
 def as_python(selection: Selection) -> str:
-    names = ["runs", "others"][: len(selection.readings)]
+    names = VARIABLES[: len(selection.readings)]
     reference = "runs" if len(names) == 1 else "[*runs, *others]"
     pair = f"{names[0]}[{selection.a.id!r}], {names[-1]}[{selection.b.id!r}]"
     return "\n".join(
         [
-            "import warplens as wl",
-            "",
-            *map("{} = {}".format, names, map(_load_call, selection.readings)),
+            *loading_lines(selection.opened),
             f"measure = {to_python(from_settings(selection.flat_settings))}",
             f"result = measure.fit({reference}).compare({pair})",
             "print(result.value)",
@@ -31,20 +29,6 @@ def as_python(selection: Selection) -> str:
 
 
 def as_command(selection: Selection) -> str:
-    first, last = selection.readings[0], selection.readings[-1]
-    flags = {"a": selection.a.id, "b": selection.b.id, "key": first.key}
-    if last.key != first.key:
-        flags["key_b"] = last.key or ""
-    words = [shlex.quote(reading.file.source) for reading in selection.readings]
-    words += [
-        f"--{name.replace('_', '-')}={shlex.quote(str(value))}"
-        for name, value in flags.items()
-        if value is not None
-    ]
+    words = list(loading_words(selection.opened))
     words += map(shlex.quote, to_flags(from_settings(selection.flat_settings)))
     return " ".join(["warplens compare", *words])
-
-
-def _load_call(reading: Reading) -> str:
-    key = "" if reading.key is None else f", key={reading.key!r}"
-    return f"wl.load({reading.file.source!r}{key})"

@@ -1,18 +1,21 @@
 """One visitor's state, and the loop that keeps their page in step with it."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Protocol
 
 import panel as pn
 from bokeh.document import Document
 
-from warplens.app.choices import Choices
-from warplens.app.files import DataFile, uploaded_files
+from warplens.app.choices import Choices, Side
+from warplens.app.files import DataFile, Uploads, uploaded_files
 from warplens.app.jobs import Job
 from warplens.app.limits import KEPT_UPLOADS
 from warplens.app.measure_settings import parse_setting
+from warplens.app.overrides import Overrides, parse_override
+from warplens.app.question import Question
 from warplens.app.selection import Selection, Selector
 from warplens.errors import InputError
 from warplens.measures.settings import expand_shorthand
@@ -36,6 +39,7 @@ class State:
     Attributes:
         query: The URL's fields on arrival.
         notices: Messages that do not stop the page from working, until the next change.
+        question: What stands between the visitor and a file that they asked for.
     """
 
     def __init__(
@@ -46,12 +50,14 @@ class State:
         self.notices: list[str] = []
         self.choices = Choices.from_query(query, self.notices.append)
         self.selection: Selection | None = None
+        self.question: Question | None = None
+        self.page = query.get("page")
 
         self._document, self._selector = document, Selector()
         self._jobs: list[Job[Any]] = []
         self._selecting: Job[Selection] = self.new_job()
-        self._reading: Job[list[DataFile]] = self.new_job()
-        self._uploads: Sequence[tuple[str, bytes]] = ()
+        self._overrides: dict[str | None, Overrides] = {}
+        self._untried: list[str] = []
         self._last_selection: Selection | None = None
         self._waiting_since: float | None = None
         self._has_loaded = False
@@ -60,12 +66,8 @@ class State:
     @property
     def problem(self) -> str | None:
         """Why the current choices give no result."""
-        errors = (job.error for job in self._jobs if job.is_wanted and job is not self._reading)
+        errors = (job.error for job in self._jobs if job.is_wanted)
         return next(filter(None, errors), self.selection.problem if self.selection else None)
-
-    @property
-    def is_reading_upload(self) -> bool:
-        return bool(self._uploads)
 
     def new_job(self, delay: float = 0) -> Job[Any]:
         self._jobs.append(Job(self._document.add_next_tick_callback, self.refresh, delay))
@@ -77,8 +79,35 @@ class State:
         self.refresh()
 
     def open(self, file: str) -> None:
-        """Take both A and B from this file."""
-        self.choose(file=file, key=None, a=None, file_b=None, key_b=None, b=None)
+        """Take both A and B from this file, read as it was last time."""
+        self._ask(Choices(file, self._overrides.get(file, {}), settings=self.choices.settings))
+
+    def open_b(self, file: str | None) -> None:
+        self._ask(self.choices.taking_b_from(file, self._overrides.get(file)))
+
+    def override(self, side: Side, option: str, text: str | None) -> None:
+        """Set one option of `load`, or with None leave it to the reader."""
+        with self.noting_refusals():
+            value = None if text is None else parse_override(option, text)
+            self._ask(self.choices.overriding(side, **{option: value}))
+
+    def prepare(self, **changes: Any) -> None:
+        """Change the remedies or the map."""
+        preparation = replace(self.choices.preparation, **changes)
+        self.choose(preparation=preparation if preparation.map else replace(preparation, map_on=()))
+
+    def answer(self, option: str, text: str) -> None:
+        if self.question:
+            with self.noting_refusals():
+                self._ask(self.question.answered(option, text))
+
+    def dismiss(self) -> None:
+        self.question = None
+        self.notify()
+
+    def go_to(self, page: str) -> None:
+        self.page = page
+        self.refresh()
 
     def set(self, name: str, text: str) -> None:
         """Change one of the measure's settings."""
@@ -90,10 +119,26 @@ class State:
             # A window's own parameter keeps that window, here as in a URL.
             self.choose(settings={**self.choices.settings, **expand_shorthand({name: value})})
 
-    def upload(self, uploads: Sequence[tuple[str, bytes]]) -> None:
-        """Open one or two files, given by name and content, if they can be read."""
-        self._uploads = uploads
-        self.refresh()
+    def upload(self, uploads: Uploads) -> None:
+        """Open files or folders, given by path and content, if they can be read."""
+        files = uploaded_files(uploads, self.files)
+        self.files |= {file.name: file for file in files}
+        self._untried = [file.name for file in files]
+        first, last = self._untried[0], self._untried[-1]
+        shown = self._last_selection
+        awaits_b = shown and shown.readings[0].file.is_upload and len(shown.readings[-1].runs) == 1
+        if first == last and awaits_b and self.choices.file_b is None:
+            self.open_b(last)
+        else:
+            file_b = None if first == last else last
+            self._ask(Choices(first, file_b=file_b, settings=self.choices.settings))
+
+    @contextmanager
+    def noting_refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.notify(str(error))
 
     def notify(self, *notices: str) -> None:
         self.notices[:] = notices
@@ -103,7 +148,6 @@ class State:
         """Start the work that is due, then draw: when it is all done, or has taken a while."""
         for job in self._jobs:
             job.is_wanted = False
-        self._open_uploads()
         self._select()
         for view in self.views:
             view.compute()
@@ -141,41 +185,41 @@ class State:
         # A tick later, because Panel batches no changes until its own loading is over.
         self._document.add_next_tick_callback(self.refresh)
 
+    def _ask(self, choices: Choices) -> None:
+        self.choose(**vars(choices))
+
     def _select(self) -> None:
-        if self._last_selection and self._last_selection.choices == self.choices:
-            self.selection = self._last_selection
+        last = self._last_selection
+        if last and last.choices == self.choices:
+            self.selection = last
             return
-        self.selection = self._selecting(self._selector.select, self.choices, dict(self.files))
+        arguments = self.choices, dict(self.files), last and last.choices
+        self.selection = self._selecting(self._selector.select, *arguments)
         if self.selection:
-            self.choices, self._last_selection = self.selection.choices, self.selection
-            self.notices += self.selection.notices
+            self._adopt(self.selection)
+        elif last and self._selecting.error:
+            self.notices.append(self._selecting.error)
+            self._selecting.is_wanted, self.choices, self.selection = False, last.choices, last
 
-    def _open_uploads(self) -> None:
-        if not self._uploads:
-            return
-        files = self._reading(uploaded_files, self._uploads, list(self.files))
-        if self._reading.is_running:
-            return
-        self._uploads = ()
-        if files is None:
-            self.notices[:] = [str(self._reading.error)]
-            return
+    def _adopt(self, selection: Selection) -> None:
+        self.choices = choices = selection.choices
+        self._last_selection = selection
+        self.notices += selection.notices
+        # A question outlasts an answer that does not work.
+        opened = selection.opened
+        self.question = None if opened.is_as_asked else opened.question or self.question
+        self._overrides |= {choices.file_b: choices.overrides_b, choices.file: choices.overrides}
+        self._forget_uploads()
 
-        shown = self._last_selection
-        awaits_b = shown and shown.readings[0].file.is_upload and len(shown.readings[-1].runs) == 1
-        first, last = files[0].name, files[-1].name
-        self.notices.clear()
-        if first == last and awaits_b and self.choices.file_b is None:
-            self.choices = replace(self.choices, file_b=last, key_b=None, b=None)
-        else:
-            file_b = None if first == last else last
-            self.choices = Choices(first, file_b=file_b, settings=self.choices.settings)
-            if first == last and len(files[0].read().runs) == 1:
-                self.notices.append(f"{first} holds one trajectory. Upload another file for B.")
-
-        self.files |= {file.name: file for file in files}
-        in_use = self.choices.file, self.choices.file_b
-        uploads = [name for name, file in self.files.items() if file.is_upload]
+    def _forget_uploads(self) -> None:
+        """Those that proved broken, and the oldest beyond the few that are kept."""
+        needed = [self.choices, *([self.question.choices] if self.question else [])]
+        in_use = {name for choices in needed for name in (choices.file, choices.file_b)}
+        broken, self._untried = set(self._untried) - in_use, []
+        uploads = [
+            name for name, file in self.files.items() if file.is_upload and name not in broken
+        ]
         idle = [name for name in uploads if name not in in_use]
-        for name in idle[: max(len(uploads) - KEPT_UPLOADS, 0)]:
+        for name in [*broken, *idle[: max(len(uploads) - KEPT_UPLOADS, 0)]]:
             del self.files[name]
+            self._overrides.pop(name, None)

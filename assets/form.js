@@ -7,7 +7,7 @@ import {Upload} from "warplens/upload.js";
 
 const KINDS = {...controls, Picker, Upload};
 
-export function render({model, el}) {
+export function render({model, el}, further = {}) {
   const fields = new Map();
   let sent = 0;
 
@@ -17,7 +17,7 @@ export function render({model, el}) {
       if (!("search" in message)) field.awaits = ++sent;
       model.send_msg({name, number: sent, ...message});
     };
-    const field = {kind, awaits: 0, ...KINDS[kind](name, send)};
+    const field = {kind, awaits: 0, ...(further[kind] ?? KINDS[kind])(name, send)};
     field.el.dataset.field = name;
     return field;
   }

@@ -1,7 +1,5 @@
 import {follow, html, icon} from "warplens/dom.js";
 
-const WAITING = "Comparing… The first run on a machine also compiles the kernels.";
-
 async function copy(text) {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
   // The clipboard API exists only on HTTPS and on loopback.
@@ -46,15 +44,23 @@ export function render({model, el}) {
     html("div", {class: name}),
   );
   el.append(answer, actions, figures);
-  let waiting = WAITING;
+  const controls = model.controls ? model.get_child("controls") : "";
+  let waiting = model.waiting;
 
-  follow(model, ["sentence", "problem", "can_reset"], () => {
-    const reset = html("button", {click: () => model.send_msg({})}, "Use the recommended recipe");
-    if (model.sentence) waiting = "Comparing…";
+  const wayOut = ([label, note]) =>
+    html("button", {click: () => model.send_msg({label})}, label, note && html("small", {}, note));
+  follow(model, ["sentence", "problem", "advice", "ways_out"], () => {
+    if (model.sentence) waiting = model.waiting.replace(/….*/, "…");
     el.classList.toggle("failed", Boolean(model.problem));
     answer.replaceChildren(
       model.problem
-        ? html("div", {role: "alert"}, html("p", {}, model.problem), model.can_reset && reset)
+        ? html(
+            "div",
+            {role: "alert"},
+            html("p", {}, model.problem),
+            html("p", {class: "advice"}, model.advice),
+            html("div", {class: "ways"}, model.ways_out.map(wayOut)),
+          )
         : html(
             "h1",
             {class: model.sentence ? "" : "waiting"},
@@ -64,6 +70,6 @@ export function render({model, el}) {
   });
   follow(model, "figures", () => figures.replaceChildren(...model.figures.map(figure)));
   follow(model, "snippets", () =>
-    actions.replaceChildren(...Object.entries(model.snippets).map(copyButton)),
+    actions.replaceChildren(...Object.entries(model.snippets).map(copyButton), controls),
   );
 }

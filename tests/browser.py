@@ -136,7 +136,15 @@ class Visitor:
         box.press("Enter")
 
     def upload(self, *files: Path) -> None:
-        self.field("upload").locator("input").set_input_files(files)
+        if files[0].is_dir():
+            self.page.get_by_label("Upload a folder").set_input_files(files[0])
+        else:
+            self.page.get_by_label("Upload files").set_input_files(files)
+
+    def turn_to(self, page: str) -> None:
+        button = self.page.get_by_role("navigation").get_by_role("button", name=page)
+        button.click()
+        button.and_(self.page.locator("[aria-current]")).wait_for()
 
     def copy(self, kind: str) -> str:
         self.page.evaluate("navigator.clipboard.writeText('')")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from browser import Visitor, chromium, chromium_path
 
 from warplens.app.cli import main
 
@@ -45,3 +46,20 @@ def run(monkeypatch, capsys, tmp_path, rng):
         return exit.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if chromium_path() is None:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up("Chromium is neither on PATH nor named by WARPLENS_CHROMIUM")
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def visitor(browser):
+    visitor = Visitor(browser)
+    yield visitor
+    visitor.close()
+    assert visitor.faults == []

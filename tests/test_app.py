@@ -121,7 +121,7 @@ def test_a_url_opens_no_file_that_the_operator_did_not_name(tmp_path, rng):
 
 
 def test_a_bad_file_key_or_id_falls_back_with_a_notice(tmp_path):
-    selection = select(tmp_path / "missing.npy", key="nope", b="nobody")
+    selection = select(tmp_path / "missing.npy", overrides={"key": "nope"}, b="nobody")
     assert selection.measure is not None
     for notice, cause in zip(selection.notices, ["missing.npy", "nope", "nobody"], strict=True):
         assert cause in notice
@@ -141,17 +141,10 @@ def test_serve_refuses_a_bad_file_before_it_listens(tmp_path):
 
 def test_files_of_one_name_stay_apart(rng):
     content = as_npz(states=rng.normal(size=(2, 9, 3)))
-    files = uploaded_files([("x.npz", content), ("../x.npz", content), ("-y.npz", content)], [])
-    assert [file.name for file in files] == ["x.npz", "x (2).npz", "-y.npz"]
+    files = uploaded_files([("x.npz", content), ("../x.npz", content)], [])
+    files += uploaded_files([("-y.npz", content), ("x.npz", content)], ["x.npz", "x (2).npz"])
+    assert [file.name for file in files] == ["x.npz", "x (2).npz", "-y.npz", "x (3).npz"]
     assert files[2].source == "./-y.npz"
-
-
-def test_an_ambiguous_archive_opens_on_one_array_and_offers_the_others(rng):
-    content = as_npz(left=rng.normal(size=(2, 9, 3)), right=rng.normal(size=(3, 9, 4)))
-    (file,) = uploaded_files([("two.npz", content)], [])
-    selection = Selector().select(Choices(), {file.name: file})
-    assert selection.readings[0].runs.keys == ("left", "right")
-    assert selection.choices.key == "left" and "Several arrays" in selection.notices[0]
 
 
 def test_unequal_dimensions_are_a_problem_that_keeps_the_choices():
@@ -167,9 +160,21 @@ def test_unequal_dimensions_are_a_problem_that_keeps_the_choices():
         {"file": "named.npz", "a": "007"},
         {"settings": {"measure": "frechet", "local_metric": "mahalanobis"}},
         {"file_b": "other.npy", "settings": {"measure": "pointwise", "resample": "phase"}},
-        {"key": "states", "file_b": "other.npy", "settings": {"radius": 2, "normalize": "none"}},
-        {"key": "obs", "file_b": "my 'runs'.npz", "key_b": "states"},
-        {"file_b": "my 'runs'.npz", "key_b": "obs", "settings": {"window": "none"}},
+        {
+            "overrides": {"key": ("states",)},
+            "file_b": "other.npy",
+            "settings": {"radius": 2, "normalize": "none"},
+        },
+        {
+            "overrides": {"key": ("obs",)},
+            "file_b": "my 'runs'.npz",
+            "overrides_b": {"key": ("states",)},
+        },
+        {
+            "file_b": "my 'runs'.npz",
+            "overrides_b": {"key": ("obs",)},
+            "settings": {"window": "none"},
+        },
         {"file_b": "my 'runs'.npz", "settings": {"measure": "discrete_frechet"}},
         {"file": "sample:pendulum", "settings": {"max_delta": 0.1 + 0.2, "precision": "float32"}},
     ],
@@ -181,6 +186,10 @@ def test_copied_code_gives_the_very_same_number(tmp_path, rng, capsys, choices):
     np.save(other := tmp_path / "other.npy", 3 * rng.normal(size=(25, 5)))
     selection = select(runs, other, named, **choices)
     assert selection.notices == []
+    check_copied_code(selection, capsys)
+
+
+def check_copied_code(selection, capsys):
     shown = selection.measure.compare(selection.a, selection.b).value
 
     exec(as_python(selection), {})
@@ -210,9 +219,8 @@ def test_an_upload_is_assembled_from_pieces_and_capped_whatever_it_declares():
     upload = Upload(name="upload", open=opened.append, refuse=refusals.append, most_bytes=4)
 
     def send(size, *pieces):
-        about = {"names": ["x.npy"], "sizes": [size]}
-        messages = [{"index": None}, *({"index": 0, "piece": piece} for piece in pieces)]
-        return [upload.receive(about | message)["wants_more"] for message in messages]
+        messages = [{"files": [["x.npy", size]]}, *({"piece": piece} for piece in pieces)]
+        return [upload.receive(message)["wants_more"] for message in messages]
 
     assert send(4, b"ab", b"cd") == [True, True, False]
     assert send(5) == [False]

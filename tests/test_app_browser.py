@@ -1,7 +1,6 @@
 """The app as a visitor meets it: `panel serve app` in Chromium."""
 
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -11,7 +10,7 @@ import urllib.request
 
 import numpy as np
 import pytest
-from browser import PATIENCE, Server, Visitor, chromium, chromium_path
+from browser import PATIENCE, Server
 from playwright.sync_api import expect
 
 import warplens as wl
@@ -30,15 +29,6 @@ IMAGE = "plot.model.renderers[0].data_source.data"
 
 
 @pytest.fixture(scope="module")
-def browser():
-    if chromium_path() is None:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("Chromium is neither on PATH nor named by WARPLENS_CHROMIUM")
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
 def long_pair(tmp_path_factory):
     path = tmp_path_factory.mktemp("served") / "long.npy"
     np.save(path, np.random.default_rng(0).normal(size=(2, 1500, 4)).cumsum(axis=1))
@@ -50,14 +40,6 @@ def server(browser, long_pair):
     with Server.panel(f"sample:{OPENING.name}", long_pair) as running:
         yield running
         assert not re.search(r'File ".*[/\\](app|core|warplens)[/\\]\w+\.py"', running.log)
-
-
-@pytest.fixture
-def visitor(browser):
-    visitor = Visitor(browser)
-    yield visitor
-    visitor.close()
-    assert visitor.faults == []
 
 
 def expect_result(visitor, measure, a, b):
@@ -259,11 +241,11 @@ def test_uploads_good_and_bad(server, visitor, tmp_path, rng):
 
     (cut := tmp_path / "cut.npy").write_bytes((tmp_path / "a.npy").read_bytes()[:500])
     (empty := tmp_path / "empty.npy").touch()
-    (unordered := tmp_path / "unordered.csv").write_text("t,x\n0,1\n1,2\n1,3\n")
+    (misspelt := tmp_path / "misspelt.csv").write_text("t,x\n0,1\n1,2\n2,oops\n")
     with (huge := tmp_path / "huge.npy").open("wb") as sparse:
         sparse.truncate(UPLOAD_BYTES + 10**6)
     nan = save("nan.npy", [[0, 1], [np.nan, 2], [3, 4]])
-    for path in (cut, empty, unordered, nan):
+    for path in (cut, empty, misspelt, nan):
         with pytest.raises(wl.InputError) as refusal, path.open("rb") as file:
             wl.load(file, name=path.name)
         visitor.upload(path)

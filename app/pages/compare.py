@@ -21,6 +21,7 @@ from warplens.app.plots.plane import Plane
 from warplens.app.selection import Selection
 from warplens.app.snippets import snippets
 from warplens.app.state import State
+from warplens.app.ways_out import WaysOut
 from warplens.data import Trajectory
 from warplens.errors import InputError
 from warplens.measures import TrajectoryComparison
@@ -39,7 +40,7 @@ class ComparePage:
         self._pixels: dict[str, Pixels] = {"costs": _FIRST_PIXELS, "free": _FIRST_PIXELS}
 
         self._verdict, self._player, self._plane = Verdict(), Player(), Plane()
-        self._verdict.on_msg(lambda _: state.choose(settings={}))
+        self._ways_out = WaysOut(state, self._verdict)
         self._costs_form, self._leash_form = Form(arrangement="inline"), Form(arrangement="inline")
         self._matrix = CostMatrix(self._plane, self._costs_form)
         self._diagram = FreeSpaceDiagram(self._plane, self._leash_form)
@@ -58,6 +59,7 @@ class ComparePage:
         return self._options.to_query()
 
     def compute(self) -> None:
+        self._ways_out.compute()
         if selection := self._state.selection:
             self._forget_options_of(self._options_are_for or selection, selection)
             self._options_are_for = selection
@@ -67,6 +69,7 @@ class ComparePage:
         found, selection = self._found, self._state.selection
         failed = self._state.problem is not None
         self._draw_verdict(selection)
+        self._ways_out.draw()
         self._show_alignment(found.result)
         if selection and found.result:
             self._frame_new_pair(selection.a, selection.b)
@@ -120,7 +123,6 @@ class ComparePage:
             sentence=summarize(result) if result else "",
             figures=figures(result, space.frechet if space else None) if result else [],
             problem=self._state.problem or "",
-            can_reset=bool(self._state.choices.settings),
             snippets=snippets(selection),
         )
 

@@ -1,0 +1,86 @@
+"""Writing a collection off the event loop, and handing it to the browser in pieces."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from io import BytesIO
+from itertools import count
+from pathlib import PurePath
+
+from warplens.app.fields import Field, Message, Note
+from warplens.app.files import Reading
+from warplens.app.jobs import Job
+from warplens.app.sheet_fields import Download
+from warplens.app.state import State
+from warplens.data import Collection
+from warplens.io import save
+from warplens.io.source import SAMPLE_PREFIX
+
+_FORMATS = (
+    (".warplens", "warplens", "Lossless"),
+    (".csv", "CSV", "A row a step"),
+    (".parquet", "Parquet", "A row a step"),
+    (".npz", "npz", "End to end"),
+)
+_PIECE_BYTES = 2**22
+_WRITING_DELAY = 0.01  # Any delay will do: the page then shows at once that it is writing.
+
+
+@dataclass(frozen=True)
+class _Order:
+    runs: Collection
+    stem: str
+    suffix: str
+    number: int
+
+
+class Downloads:
+    def __init__(self, state: State) -> None:
+        self._state, self._numbers = state, count()
+        self._writing: Job[BytesIO] = state.new_job(_WRITING_DELAY)
+        self._order: _Order | None = None
+        self._written: BytesIO | None = None
+
+    def compute(self) -> None:
+        if self._order:
+            self._written = self._writing(_write, self._order)
+            if self._writing.error:
+                self._state.notices.append(self._writing.error)
+                self._order = None
+
+    def fields(self, reading: Reading) -> Iterator[Field]:
+        order, ready = self._order, None
+        if order and self._written:
+            ready = {"name": order.stem + order.suffix, "number": order.number}
+        yield Field(name="saving", label="Download")
+        yield Download(
+            name="download",
+            formats=_FORMATS,
+            writing=order.suffix if order and not ready else None,
+            ready=ready,
+            write=partial(self._place_order, reading),
+            piece=self._piece,
+        )
+        yield Note(
+            name="saved", lines=["The whole file, as it is read, declared and remedied here."]
+        )
+
+    def _place_order(self, reading: Reading, suffix: str) -> None:
+        stem = PurePath(reading.file.name.removeprefix(SAMPLE_PREFIX)).stem
+        self._order = _Order(reading.runs, stem, suffix, next(self._numbers))
+        self._state.refresh()
+
+    def _piece(self, place: int) -> Message | None:
+        if (written := self._written) is None:
+            return None
+        written.seek(place * _PIECE_BYTES)
+        piece = written.read(_PIECE_BYTES)
+        if is_last := len(piece) < _PIECE_BYTES:
+            written.close()  # The job keeps its result, but need not keep the bytes.
+            self._order = self._written = None
+        return {"piece": piece, "is_last": is_last}
+
+
+def _write(order: _Order) -> BytesIO:
+    save(order.runs, stream := BytesIO(), name=f"runs{order.suffix}")
+    return stream
