@@ -10,7 +10,13 @@ from numpy.testing import assert_array_equal
 import warplens as wl
 
 STACK = np.arange(24.0).reshape(2, 4, 3)
+FRAMES = [pd.DataFrame(states).assign(t=np.arange(len(states))) for states in EPISODES]
 SOURCES = {
+    "list of frames": FRAMES,
+    "dict of frames": {f"run {k}": frame for k, frame in enumerate(FRAMES)},
+    "concatenated frames": pd.concat(dict(enumerate(FRAMES))).drop(columns="t"),
+    "concatenated under a name": pd.concat(dict(enumerate(FRAMES)), names=["episode"]),
+    "list of DataArrays": [xr.DataArray(states.T, dims=["unit", "time"]) for states in EPISODES],
     "frame": LONG,
     "indexed frame": LONG.set_index(["traj_id", "t"]),
     "filtered frame": LONG.set_axis([5] * len(LONG)),
@@ -73,3 +79,13 @@ def test_tensors_go_wherever_arrays_do(torch):
     checks = measure.compare(run, STACK[1]).diagnostics["compatibility"]
     assert checks["precision"] == "bfloat16 against float64"
     assert_array_equal(wl.load(batch, axes="TND")[1].states, STACK[:, 1])
+
+
+def test_an_index_level_that_is_also_a_column_costs_no_other_level():
+    frame = LONG.set_index(["traj_id", "t"]).assign(traj_id=LONG["traj_id"].to_numpy())
+    assert_array_equal(wl.load(frame)[1].times, wl.load(LONG)[1].times)
+
+
+def test_an_error_names_the_frame_of_a_dict():
+    with pytest.raises(wl.InputError, match=r"part 'b'.*not finite"):
+        wl.load({"a": FRAMES[0], "b": FRAMES[0].replace(FRAMES[0].iloc[1, 0], np.inf)})

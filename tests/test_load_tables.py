@@ -223,3 +223,8 @@ def test_units_and_calendars_keep_the_order_and_the_durations(name, cells, elaps
     assert_allclose(a.states[:, 0], np.arange(len(cells)) + 0.5)
     assert_allclose(a.times - a.times[0], elapsed)
     assert_allclose(b.times, a.times)
+
+
+def test_geojson_under_the_wrong_ending_is_no_table():
+    with pytest.raises(InputError, match="JSON or XML"):
+        load_text('{"type": "LineString", "coordinates": [[0, 1, 2], [3, 4, 5], [6, 7, 8]]}')

@@ -1,5 +1,6 @@
 """The reader for CSV, TSV and other delimited text."""
 
+import re
 from dataclasses import replace
 from typing import IO
 
@@ -17,6 +18,7 @@ from warplens.io.tables import from_any_table
 from warplens.names import counted
 
 HEAD_LINES, HEAD_CHARACTERS, LONGEST_LINE = 200, 2**16, 2**22
+_JSON_OR_XML = re.compile(r'\s*(\{\s*"type"|<\?xml)')
 TOTALS = {"total", "totals", "grand total"}
 
 
@@ -58,6 +60,8 @@ def _first_lines(text: IO[str]) -> list[str]:
             raise InputError("it is not a text table. Save it as CSV in UTF-8, or pass encoding=.")
         characters += len(line)
         lines.append(line)
+    if _JSON_OR_XML.match("".join(lines[:2])):
+        raise InputError("it is JSON or XML, not a table. Give it the ending of its real format.")
     return lines
 
 

@@ -83,7 +83,7 @@ def read_each(
     ]
     reading = [f"Read {counted(len(paths), 'file')}, whose names start the ids: {listed(paths)}."]
     reading += ["Labels: the names of the folders."] * by_folder
-    return Collection(trajectories, reading=[*reading, *_merged_reading(files)])
+    return Collection(trajectories, reading=[*reading, *merged_reading(files)])
 
 
 def _read_one(folder: Folder, path: str, options: ReadOptions) -> Collection:
@@ -99,7 +99,7 @@ def _of_usual_format(paths: list[str]) -> list[str]:
     return [path for path in known if counts[format_named(path)] == most]
 
 
-def _merged_reading(files: dict[str, Collection]) -> Iterator[str]:
+def merged_reading(files: dict[str, Collection]) -> Iterator[str]:
     """Sentences that differ only in their numbers are said once, for the first file."""
     kinds: dict[str, dict[str, str]] = defaultdict(dict)
     for path, runs in files.items():

@@ -1,6 +1,7 @@
 """Tables whose cells have types, and may hold a vector each: DataFrames, Parquet and Arrow."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -22,10 +23,7 @@ Vectors = Mapping[str, Array | None]  # None for a column of lists that form no 
 
 
 def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Collection:
-    is_telling = any(frame.index.names) or frame.index.dtype.kind in "mM"
-    is_repeated = not set(frame.index.names).isdisjoint(frame.columns)
-    table = frame.rename_axis("time") if is_telling and not any(frame.index.names) else frame
-    table = table.reset_index(drop=is_repeated or not is_telling, allow_duplicates=True)
+    table = _with_index_as_columns(frame)
     parts = (name if isinstance(name, tuple) else (name,) for name in table.columns)
     table.columns = pd.Index(refuse_repeated([".".join(map(str, p)).strip(".") for p in parts]))
     vectors = {
@@ -34,6 +32,21 @@ def read_frame(frame: pd.DataFrame, options: ReadOptions) -> Collection:
         if any(np.iterable(cell) and not isinstance(cell, str) for cell in table[name].iloc[:100])
     }
     return from_frame(table.drop(columns=list(vectors)), vectors, options, "0", {})
+
+
+def _with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """Unnamed outer levels are the keys of `pd.concat`; an unnamed last one only counts rows."""
+    *outer, last = (frame.index.get_level_values(k) for k in range(frame.index.nlevels))
+    if last.name is None and last.dtype.kind in "mM":
+        last = last.rename("time")
+    named = {level.name: level for level in (*outer, last) if level.name is not None}
+    if keys := [level.astype(str) for level in outer if level.name is None]:
+        named = {"trajectory_index": reduce(lambda a, b: a + "/" + b, keys)} | named
+    table = frame.reset_index(drop=True)
+    for name, level in reversed(named.items()):
+        if name not in frame.columns:
+            table.insert(0, name, level)
+    return table
 
 
 def from_frame(
