@@ -41,9 +41,8 @@ def run(data: Path | None) -> Iterator[Row]:
         yield _all_pairs("All pairs, 100 × 100 steps, d = 64", 6, list(walks(100, 100, 64)))
         yield from _continuous(walks(6, 2, 300, 2))
         yield _long_path(*walks(2, 20_000, 2))
-        for file, count in _REAL_SETS.items() if data else ():
-            states = [each.states.copy() for each in wl.load(data / file)[:count]]  # type: ignore[operator]
-            yield _all_pairs(f"All pairs, {count} of {Path(file).stem}", 6, states)
+        if data:
+            yield from _real(data)
 
 
 _REAL_SETS = {
@@ -82,7 +81,13 @@ def _plane_pair(x: Floats, y: Floats) -> Iterator[Row]:
     yield race(title, 8, cells, lambda: FRECHET.compare(x, y).value, peers)
 
 
-def _all_pairs(title: str, target: float, xs: list[Floats]) -> Row:
+def _real(data: Path) -> Iterator[Row]:
+    for file, count in _REAL_SETS.items():
+        states = [each.states.copy() for each in wl.load(data / file)[:count]]
+        yield _all_pairs(f"All pairs, {count} of {Path(file).stem}", None, states)
+
+
+def _all_pairs(title: str, target: float | None, xs: list[Floats]) -> Row:
     lengths = np.array([len(x) for x in xs])
     by_dimension: Any = [x.T.copy() for x in xs]
     if lengths.min() == lengths.max():

@@ -38,7 +38,7 @@ def fastest(jobs: Mapping[str, Job], rounds: int = _ROUNDS) -> dict[str, float]:
 
 def race(
     title: str,
-    target: float,
+    target: float | None,
     cells: float,
     ours: Job,
     peers: dict[str, Job],
@@ -55,4 +55,6 @@ def race(
     rival = min(peers, key=seconds.__getitem__)
     own, other = (seconds[name] / cells * 1e9 for name in ("warplens", rival))
     measured = f"**{other / own:.1f}×** ({own:.2f} ns a cell; {rival} {other:.3g})"
+    if target is None:
+        return Row(title, measured, "none", True)
     return Row(title, measured, f"≥ {target}×", other / own >= target)

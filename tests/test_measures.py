@@ -240,6 +240,7 @@ def test_the_recommended_window_suits_the_clocks(times_b, window):
         ({"measure": "dtw", "window": "band", "max_delta": "3"}, "belongs to: timestamp"),
         ({"measure": "dtw", "window": "-3"}, "at least 0"),
         ({"measure": "dtw", "window": "2.5"}, "no window '2.5'"),
+        ({"measure": "dtw", "window": "3", "radius": "5"}, "two different radii"),
         ({"measure": "dtw", "radius": "wide"}, "whole number"),
         ({"measure": "dtw", "max_delta": "nan"}, "max_delta"),
         ({"measure": "dtw", "normalize": "yes"}, "path_length"),

@@ -48,6 +48,23 @@ def test_concurrent_jobs_agree_and_leave_blas_as_it_was(rng):
     assert [library["num_threads"] for library in threadpool_info()] == before
 
 
+def test_a_cache_file_with_another_signatures_code_is_not_used(tmp_path):
+    (script := tmp_path / "doubling.py").write_text(
+        "from warplens.kernels.jit import kernel\n"
+        "@kernel\n"
+        "def double(x): return x + x\n"
+        "print(double(2), double(0.25))"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
+    subprocess.check_output([sys.executable, script], env=environment)
+    for_integers, for_floats = sorted(tmp_path.rglob("*double*.nbc"))
+    for_floats.write_bytes(for_integers.read_bytes())
+    assert subprocess.check_output([sys.executable, script], env=environment).split() == [
+        b"4",
+        b"0.5",
+    ]
+
+
 def test_the_core_imports_nothing_heavy():
     code = "import sys, warplens; print({'panel', 'bokeh', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba import types
+from numba.core.caching import IndexDataCacheFile
 from numba.extending import overload_method
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -41,7 +42,20 @@ def borrowing_kernel(function: Function) -> Function:
 def _cached(function: Function, options: dict[str, Any]) -> Function:
     # Numba's cache misses edits to a callee in another file, so its name carries them all.
     function.__qualname__ += f"_{_SOURCE_DIGEST:08x}"
-    return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
+    compiled: Any = numba.njit(cache=True, nogil=True, **options)(function)
+    compiled._cache._cache_file.__class__ = _CheckedCacheFile
+    return cast(Function, compiled)
+
+
+class _CheckedCacheFile(IndexDataCacheFile):
+    """Processes that compile at once can give two signatures one file, so a file names its own."""
+
+    def save(self, key: object, data: object) -> None:
+        super().save(key, (key, data))
+
+    def load(self, key: object) -> object:
+        stored_key, data = super().load(key) or (None, None)
+        return data if stored_key == key else None
 
 
 def helper(function: Function) -> Function:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,24 +17,21 @@ from warplens.data import (
     as_trajectories,
     as_trajectory,
 )
-from warplens.data.compatibility import check_comparable, compatibility
+from warplens.data.compatibility import check_comparable
 from warplens.data.scaling import z_normalized
 from warplens.data.trajectory import LARGEST_VALUE
 from warplens.declared import Declared
 from warplens.errors import InputError
 from warplens.kernels.norms import comparable
 from warplens.measures.curve import NO_TIMES, Curve
-from warplens.measures.result import Correspondence, TrajectoryComparison, in_seconds, score
+from warplens.measures.diagnostics import diagnostics
+from warplens.measures.limits import check_matrix
+from warplens.measures.result import Correspondence, TrajectoryComparison, score
+from warplens.measures.tasks import Task, row_tasks
 from warplens.metrics import METRICS, EuclideanMetric, LatentMetric
 from warplens.metrics.choice import as_metric
 from warplens.metrics.norms import PlainMetric
-from warplens.runtime import check_cancelled, run_all
-
-MOST_MATRIX_ENTRIES = 2**30
-MOST_CELLS = 10**12
-_PAIRS_PER_TASK = 32
-
-Task = Callable[[], None]
+from warplens.runtime import run_all
 
 
 class Measure(Declared):
@@ -134,9 +131,9 @@ class Measure(Declared):
         x, y = self._pair(a, b)
         if not return_alignment:
             notes = self._notes(x, y) | {"memory_mode": "linear"}
-            return TrajectoryComparison(self._distance(x, y), self._diagnostics(a, b, notes))
+            return TrajectoryComparison(self._distance(x, y), diagnostics(self, a, b, notes))
         found = self._align(x, y)
-        return score(a, b, found, self._diagnostics(a, b, found.notes))
+        return score(a, b, found, diagnostics(self, a, b, found.notes))
 
     def pairwise(
         self, xs: CollectionLike, ys: CollectionLike | None = None, *, threads: int | None = None
@@ -146,13 +143,9 @@ class Measure(Declared):
             raise InputError(f"threads must be at least 1, and a whole number, not {threads!r}.")
         rows = as_trajectories(xs)
         columns = rows if ys is None else as_trajectories(ys)
-        if (entries := len(rows) * len(columns)) > MOST_MATRIX_ENTRIES:
-            raise InputError(
-                f"A {len(rows):,} × {len(columns):,} matrix takes {entries / 2**27:,.0f} GiB, "
-                f"beyond the limit of {MOST_MATRIX_ENTRIES // 2**27}. Compute it in blocks."
-            )
+        check_matrix(len(rows), len(columns))
         matrix = np.zeros((len(rows), len(columns)))
-        if entries:
+        if matrix.size:
             run_all(self._tasks(*self._curves(rows, columns), matrix), threads)
         return matrix
 
@@ -220,7 +213,7 @@ class Measure(Declared):
         return False
 
     @property
-    def _compares_times(self) -> bool:
+    def compares_times(self) -> bool:
         """Whether the measure itself charges for differences in time."""
         return False
 
@@ -260,65 +253,9 @@ class Measure(Declared):
     def _tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
         """Tasks that together fill the matrix."""
         for i in range(len(xs)):
-            yield from self._row_tasks(xs, ys, i, range(i if ys is xs else len(ys)), matrix)
-
-    def _row_tasks(
-        self, xs: list[Curve], ys: list[Curve], i: int, columns: Sequence[int], matrix: Floats
-    ) -> Iterator[Task]:
-        def fill(part: Sequence[int]) -> None:
-            for j in part:
-                check_cancelled()
-                matrix[i, j] = self._distance(xs[i], ys[j])
-                if ys is xs:
-                    matrix[j, i] = matrix[i, j]
-
-        # Long pairs go one to a task, so that a few of them still use every core.
-        size = 1 if len(xs[i].points) > 256 else _PAIRS_PER_TASK
-        return (partial(fill, columns[k : k + size]) for k in range(0, len(columns), size))
-
-    def _diagnostics(self, a: Trajectory, b: Trajectory, notes: dict[str, Any]) -> dict[str, Any]:
-        declared = self.describe()
-        fields = dict.fromkeys([*self.local_metric.fields, *["times"] * self._compares_times])
-        approximations = dict(notes.get("approximation", {}))
-        if self.local_metric.approximation != "none":
-            approximations["local_metric"] = self.local_metric.approximation
-        return {
-            "measure": self.quantity,
-            "title": self.label,
-            "version": self.version,
-            "local_metric": declared["local_metric"],
-            "fields": [f for f in fields if f != "times" or in_seconds(a, b)],
-            "aggregation": self.aggregation,
-            "normalize": declared.get("normalize", "none"),
-            "boundary": declared.get("boundary", "closed"),
-            "steps": self.steps,
-            "window": declared.get("window"),
-            "time_unit": "s" if in_seconds(a, b) else "step",
-            "ids": [a.id, b.id],
-            "sources": [a.source, b.source],
-            "lengths": [len(a), len(b)],
-            "dimensions": a.dim,
-            "mask": {"policy": "skipped", "masked_steps": [len(t) - len(t.steps) for t in (a, b)]},
-            "compatibility": compatibility(a, b),
-            "z_normalize": self.z_normalize,
-            "parameters": {
-                k: v for k, v in declared.items() if k not in ("name", "local_metric", "window")
-            },
-            "pruning": "none",
-            "is_metric": self.is_metric,
-            "precision": "float64",
-            "device": "cpu",
-            **notes,
-            "approximation": approximations or "none",
-        }
-
-
-def check_cells(cells: int) -> None:
-    if cells > MOST_CELLS:
-        raise InputError(
-            f"This pair has {cells:.1e} cells, beyond the limit of {MOST_CELLS:.0e}. "
-            "Use a window, or fewer steps."
-        )
+            yield from row_tasks(
+                self._distance, xs, ys, i, range(i if ys is xs else len(ys)), matrix
+            )
 
 
 def _plain_states(value: TrajectoryLike) -> Floats | None:

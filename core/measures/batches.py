@@ -13,9 +13,9 @@ from warplens.kernels.rules import Rule
 from warplens.kernels.values import Stack, group_ends
 from warplens.kernels.wavefront import INTERLEAVED
 from warplens.kernels.windows import EVERYTHING, pair_ranges
-from warplens.measures.base import Task
 from warplens.measures.curve import Curve, stack
 from warplens.measures.problem import Problem
+from warplens.measures.tasks import Task
 from warplens.runtime import check_cancelled
 
 GROUP = len(INTERLEAVED)

@@ -7,9 +7,9 @@ import param
 
 from warplens.arrays import Bools, Floats
 from warplens.data import Trajectory, TrajectoryLike, as_trajectory
-from warplens.measures.base import check_cells
 from warplens.measures.curve import Curve
 from warplens.measures.great_circles import to_chord, to_metres
+from warplens.measures.limits import check_cells
 from warplens.measures.outline import Outline
 from warplens.measures.polyline_measure import PolylineMeasure
 from warplens.measures.polylines import (

@@ -12,9 +12,9 @@ from warplens.errors import InputError
 from warplens.kernels import edwp
 from warplens.kernels.edwp import AT_X, AT_Y, BEFORE, CHANNELS, LEASH, LENGTH, MARGIN, TOTAL
 from warplens.kernels.lanes import LANES
-from warplens.measures.base import check_cells
 from warplens.measures.curve import Curve
 from warplens.measures.great_circles import RADIUS
+from warplens.measures.limits import check_cells
 from warplens.measures.polyline_measure import PolylineMeasure
 from warplens.measures.result import Correspondence, Ledger
 from warplens.runtime import check_cancelled

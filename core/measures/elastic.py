@@ -14,12 +14,13 @@ from warplens.kernels.algebras import TIE_TOLERANCE, Algebra, Capped, LeastSum, 
 from warplens.kernels.rules import Rule
 from warplens.kernels.values import pair_corner
 from warplens.kernels.windows import WindowRule
-from warplens.measures.base import Measure, Task
+from warplens.measures.base import Measure
 from warplens.measures.batches import GROUP, Batches
 from warplens.measures.boundaries import BOUNDARIES, Boundary
 from warplens.measures.curve import Curve
 from warplens.measures.problem import Problem
 from warplens.measures.table import Path, Table
+from warplens.measures.tasks import Task, row_tasks
 from warplens.measures.windows import Window, as_window
 
 _ONE_CALL_WORK = 2**20  # Cells × dimensions below which planning a table would show.
@@ -185,9 +186,9 @@ class ElasticMeasure(Measure):
 
         for rank, i in enumerate(long_xs):
             others = short_ys + (long_ys[:rank] if ys is xs else long_ys)
-            yield from self._row_tasks(xs, ys, i, others, matrix)
+            yield from row_tasks(self._distance, xs, ys, i, others, matrix)
         for i in () if ys is xs else short_xs:
-            yield from self._row_tasks(xs, ys, i, long_ys, matrix)
+            yield from row_tasks(self._distance, xs, ys, i, long_ys, matrix)
 
         rows = [xs[i] for i in short_xs]
         columns = rows if ys is xs else [ys[j] for j in short_ys]

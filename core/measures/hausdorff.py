@@ -9,8 +9,9 @@ from warplens.arrays import Floats, Ints
 from warplens.kernels.lanes import LANES
 from warplens.kernels.nearest import TIE, keep_nearest, seek_witness
 from warplens.kernels.norms import EUCLIDEAN
-from warplens.measures.base import Measure, check_cells
+from warplens.measures.base import Measure
 from warplens.measures.curve import Curve
+from warplens.measures.limits import check_cells
 from warplens.measures.result import Correspondence
 from warplens.metrics import SphericalMetric
 from warplens.runtime import check_cancelled

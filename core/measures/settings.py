@@ -106,6 +106,8 @@ def expand_shorthand(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Spell out `window=5` as a band, and name the window whose own parameter is given."""
     expanded = dict(settings)
     if str(expanded.get("window", "")).lstrip("+-").isdigit():
+        if str(expanded.get("radius", expanded["window"])) != str(expanded["window"]):
+            raise InputError("window and radius give two different radii. Give one of them.")
         expanded |= {"window": "band", "radius": expanded["window"]}
     for key, kind in WINDOWS.items():
         if expanded.keys() & settings_of(kind).keys():

@@ -17,8 +17,8 @@ from warplens.kernels.sweep import MARGIN, Grid, Trace, new_edge, sweep
 from warplens.kernels.traces import TIED, add_unskewed, backtrack
 from warplens.kernels.wavefront import SOLO
 from warplens.kernels.windows import pair_ranges
-from warplens.measures.base import check_cells
 from warplens.measures.curve import Curve
+from warplens.measures.limits import check_cells
 from warplens.measures.problem import Problem
 from warplens.metrics.tiles import Tiles
 from warplens.runtime import check_cancelled

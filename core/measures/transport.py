@@ -56,7 +56,7 @@ class TransportMeasure(Measure):
         return True
 
     @property
-    def _compares_times(self) -> bool:
+    def compares_times(self) -> bool:
         return bool(self.time_weight)
 
     def _check(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:

@@ -35,7 +35,7 @@ class TWEDMeasure(EditMeasure):
         return self.local_metric.is_metric and self.window is None and self.nu > 0
 
     @property
-    def _compares_times(self) -> bool:
+    def compares_times(self) -> bool:
         return bool(self.nu)
 
     def _rule(self, algebra: Algebra) -> Rule:

@@ -1,0 +1,22 @@
+"""Jobs too large to start."""
+
+from warplens.errors import InputError
+
+MOST_MATRIX_ENTRIES = 2**30
+MOST_CELLS = 10**12
+
+
+def check_cells(cells: int) -> None:
+    if cells > MOST_CELLS:
+        raise InputError(
+            f"This pair has {cells:.1e} cells, beyond the limit of {MOST_CELLS:.0e}. "
+            "Use a window, or fewer steps."
+        )
+
+
+def check_matrix(rows: int, columns: int) -> None:
+    if (entries := rows * columns) > MOST_MATRIX_ENTRIES:
+        raise InputError(
+            f"A {rows:,} × {columns:,} matrix takes {entries / 2**27:,.0f} GiB, "
+            f"beyond the limit of {MOST_MATRIX_ENTRIES // 2**27}. Compute it in blocks."
+        )
