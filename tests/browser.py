@@ -141,6 +141,13 @@ class Visitor:
         else:
             self.page.get_by_label("Upload files").set_input_files(files)
 
+    def drop(self, *paths: Path) -> None:
+        """Drag files or folders in from the desktop."""
+        session = self.page.context.new_cdp_session(self.page)
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for step in ("dragEnter", "dragOver", "drop"):
+            session.send("Input.dispatchDragEvent", {"type": step, "x": 700, "y": 90, "data": data})
+
     def turn_to(self, page: str) -> None:
         button = self.page.get_by_role("navigation").get_by_role("button", name=page)
         button.click()

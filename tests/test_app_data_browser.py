@@ -126,11 +126,15 @@ def test_several_files_a_folder_and_a_zip_are_read_alike(on_data, tmp_path, rng)
         visitor.upload(*paths)
         expect_counts(visitor.settle(file=name), wl.load(folder))
 
+    visitor.drop(folder, zipped)
+    visitor.settle(file="episodes (2)", file_b="packed (2).zip")
+
     (cut := tmp_path / "cut.zip").write_bytes(zipped.read_bytes()[:200])
     visitor.upload(zipped, cut)
     expect(notices(visitor)).to_contain_text("cut.zip")
-    expect(visitor.field("file").locator("option", has_text="zip")).to_have_text(["packed.zip"])
-    assert visitor.query["file"] == "5 uploaded files"
+    zips = visitor.field("file").locator("option", has_text="zip")
+    expect(zips).to_have_text(["packed.zip", "packed (2).zip"])
+    assert visitor.query["file"] == "episodes (2)"
 
 
 def test_conflicting_spaces_are_refused_with_a_way_out(server, visitor, tmp_path, rng):

@@ -1,12 +1,9 @@
 """The Compare page's views below the fold."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import islice
+from collections.abc import Callable
 
-from warplens.analysis.projection import coordinate_names
 from warplens.app.components import Facts, Form
-from warplens.app.fields import Select
+from warplens.app.pages.axis_menus import axis_menus
 from warplens.app.pages.compare_findings import Findings
 from warplens.app.pages.compare_options import Options
 from warplens.app.pages.compare_words import contract
@@ -15,9 +12,6 @@ from warplens.app.plots.routes import Routes
 from warplens.app.plots.shape_timing import ShapeTiming
 from warplens.app.snippets import snippets
 from warplens.app.state import State
-from warplens.data import Trajectory
-
-_MOST_LISTED_AXES = 1024
 
 
 class Details:
@@ -33,7 +27,9 @@ class Details:
         result, selection = found.result, self._state.selection
         failed = self._state.problem is not None
         if selection:
-            self._axes.present(self._axis_menus(selection.a, options))
+            self._axes.present(
+                axis_menus(selection.a, options.axis_keys(selection.a), self._set_axis)
+            )
         self._routes.show(result, found.space and found.space.frechet, found.axes, failed=failed)
         self._cost.show(result, failed=failed)
         self._lag.show(result, failed=failed)
@@ -42,13 +38,6 @@ class Details:
             facts=contract(selection, result) if selection and result else [],
             code=list(snippets(selection).values()),
         )
-
-    def _axis_menus(self, a: Trajectory, options: Options) -> Iterator[Select]:
-        names = coordinate_names(a)
-        listed = dict(islice(names.items(), _MOST_LISTED_AXES))
-        for axis, key in zip("xy", options.axis_keys(a), strict=True):
-            titles, change = listed | {key: names[key]}, partial(self._set_axis, axis)
-            yield Select(name=axis, label=axis, options=titles, value=key, change=change)
 
     def _set_axis(self, axis: str, key: str) -> None:
         self._change_options(**{axis: key})

@@ -8,8 +8,9 @@ from warplens.analysis.health import Finding, check_health
 from warplens.analysis.preview import Preview, preview
 from warplens.analysis.projection import coordinate_names, default_keys
 from warplens.app.components import Form, Grid, Sheet, Verdict
-from warplens.app.fields import Field, Select, Switch
+from warplens.app.fields import Field, Switch
 from warplens.app.jobs import Job
+from warplens.app.pages.axis_menus import axis_menus
 from warplens.app.pages.data_downloads import Downloads
 from warplens.app.pages.data_forms import health_fields, reading_fields, space_fields
 from warplens.app.pages.data_subject import Subject
@@ -20,7 +21,6 @@ from warplens.app.state import State
 from warplens.app.ways_out import WaysOut
 
 _VIEW_FIELDS = ("side", "table", "preview_x", "preview_y")
-_MOST_LISTED_AXES = 1024
 
 
 class DataPage:
@@ -45,8 +45,9 @@ class DataPage:
             Sheet() for _ in range(5)
         )
         above = Grid(arrangement="preview", items=[self._plot.card, self._table])
-        sheets = [self._reading, self._health, self._space, self._saving]
-        below = Grid(arrangement="sheets", items=sheets)
+        columns = [self._reading], [self._health, self._space, self._saving]
+        stacks = [Grid(items=column) for column in columns]
+        below = Grid(arrangement="sheets", items=stacks)
         self.layout = Grid(arrangement="page", items=[self._verdict, above, below])
 
     def to_query(self) -> Mapping[str, Any]:
@@ -71,16 +72,17 @@ class DataPage:
         fault = self._summarizing.error or self._previewing.error
         self._verdict.param.update(
             sentence=summary.sentence(self._findings) if summary else "",
+            figures=summary.figures(self._findings) if summary else [],
             problem=conflict or fault or "",
         )
         self._ways_out.draw()
         self._plot.show(self._preview, subject and "".join(subject.chosen), failed=bool(fault))
         if subject is None:
             return
-        if summary:
-            self._verdict.figures = summary.figures(self._findings)
         self._sides.present(self._side_switch(subject))
-        self._axes.present(self._axis_menus(subject))
+        self._axes.present(
+            axis_menus(subject.first, self._axis_keys(subject), self._look, "preview_")
+        )
         table = self._view["table"] if self._view.get("table") in TABLES else next(iter(TABLES))
         self._table.present(table_fields(state, subject, table, partial(self._look, "table")))
         self._reading.present(reading_fields(state, subject))
@@ -106,11 +108,3 @@ class DataPage:
         names, usual = coordinate_names(subject.first), default_keys(subject.first.dim)
         x, y = (self._view.get(f"preview_{axis}", "") for axis in "xy")
         return x if x in names else usual[0], y if y in names else usual[1]
-
-    def _axis_menus(self, subject: Subject) -> Iterator[Select]:
-        names = coordinate_names(subject.first)
-        listed = dict(list(names.items())[:_MOST_LISTED_AXES])
-        for axis, key in zip("xy", self._axis_keys(subject), strict=True):
-            name, titles = f"preview_{axis}", listed | {key: names[key]}
-            change = partial(self._look, name)
-            yield Select(name=name, label=axis, options=titles, value=key, change=change)

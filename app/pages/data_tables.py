@@ -40,6 +40,7 @@ def _trajectories(state: State, subject: Subject) -> Iterator[Field]:
         Masked=[len(run) - len(run.steps) or None for run in shown],
         Duration=[_duration(run) for run in shown],
     )
+    numbers["First state"] = list(map(_first_state, shown))
     yield Table(
         name="rows",
         columns=[*words, *numbers],
@@ -88,6 +89,12 @@ def _filled(**columns: Sequence[object]) -> dict[str, list[str]]:
 
 def _duration(run: Trajectory) -> str | None:
     return None if run.times is None else quantity(float(run.clock[-1] - run.clock[0]), "s")
+
+
+def _first_state(run: Trajectory) -> str:
+    state = run.states[run.steps[0]]
+    shown = [_number(value, 7 if run.dim <= 2 else 3) for value in state[:2]]
+    return ", ".join(shown + ["…"] * (run.dim > 2))
 
 
 def _number(value: float, digits: int) -> str:

@@ -8,11 +8,10 @@ import numpy as np
 
 from warplens.analysis.health import Finding
 from warplens.analysis.overview import Overview, overview
-from warplens.analysis.summary import quantity
 from warplens.data import Collection
 from warplens.names import counted
 
-_NAMED_COLUMNS = 6
+_NAMED_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Summary:
         if findings is None:
             health = "Checking its health…"
         elif findings:
-            health = f"{counted(len(findings), 'finding')} may distort its distances."
+            health = f"See the health check’s {counted(len(findings), 'finding')}."
         else:
             health = "It looks fit to compare."
         return f"Read as {self.facts.sentence} {health}"
@@ -39,14 +38,13 @@ class Summary:
         labels = counted(len(facts.labels), "label") if facts.labels else "no labels"
         lengths = f"median {self.median_length:,} each"
         lengths += f", {self.masked:,} masked" * bool(self.masked)
-        columns = ", ".join(facts.columns[:_NAMED_COLUMNS]) or ", ".join(
-            ["unnamed", *facts.precisions]
-        )
+        named = facts.columns[:_NAMED_COLUMNS] + ["…"] * (len(facts.columns) > _NAMED_COLUMNS)
+        columns = ", ".join(named or ["unnamed", *facts.precisions])
         if self.interval is None:
             interval = {"text": "–", "note": "no times; steps are counted"}
         else:
             interval = {
-                "text": quantity(self.interval),
+                "text": f"{float(f'{self.interval:.3g}'):,g}",
                 "unit": "s",
                 "note": "median between steps",
             }
