@@ -51,10 +51,10 @@ class _CheckedCacheFile(IndexDataCacheFile):
     """Processes that compile at once can give two signatures one file, so a file names its own."""
 
     def save(self, key: object, data: object) -> None:
-        super().save(key, (key, data))
+        super().save(key, (key, data))  # type: ignore[no-untyped-call]
 
     def load(self, key: object) -> object:
-        stored_key, data = super().load(key) or (None, None)
+        stored_key, data = super().load(key) or (None, None)  # type: ignore[no-untyped-call]
         return data if stored_key == key else None
 
 
