@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
 
-from warplens.app.measure_settings import SETTING_NAMES, parse_setting
+from warplens.app.declarations import SETTING_NAMES, parse_setting
 from warplens.app.overrides import OPTIONS, Overrides, parse_names, parse_override, spelled
 from warplens.app.preparation import Preparation
 from warplens.errors import InputError

@@ -95,6 +95,7 @@ class Card(Component):
     scale = param.Dict(doc="A colour bar: its `title`, `colors` and `ticks`.")
     status: Any = param.Selector(objects=["pending", "ready", "failed"])
     cursor: Any = param.Selector(objects=["none", "cross", "leash", "rule"])
+    absence = param.String(doc="Why there is nothing to plot, if there is not.")
     reports_view = param.Boolean()
     resets = param.Integer(doc="Raising it undoes the zoom.")
 
@@ -124,10 +125,18 @@ class Facts(Component):
     code = param.List()
 
 
+class Measures(Component):
+    """A table of measures. Its messages choose one, or say whether it is in view."""
+
+    heading = param.String()
+    rows = param.String("[]", doc="As JSON.")
+    chosen = param.String()
+
+
 class Player(Component):
     """Walks the cursor along an alignment, and reads out the pair that it is on."""
 
-    alignment = param.Dict({}, doc="Arrays `a`, `b`, `cost` and `lag`, and units.")
+    alignment = param.Dict({}, doc="Arrays `a`, `b`, `move`, `cost` and `lag`, and their words.")
 
 
 class Notices(Component):

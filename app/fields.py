@@ -62,14 +62,21 @@ class Input(Field):
 
 @dataclass(kw_only=True)
 class Select(Input):
-    """A menu of values and their titles. Those `refused` are disabled, and say why."""
+    """A menu of values and their titles. Those `refused` are disabled, and say why.
+
+    `groups` has the heading that each value comes under, if any does.
+    """
 
     options: Mapping[str, str] = field(metadata=SERVER_ONLY)
     refused: Mapping[str, str] = field(default_factory=dict, metadata=SERVER_ONLY)
+    groups: Mapping[str, str] = field(default_factory=dict, metadata=SERVER_ONLY)
 
     def spec(self) -> dict[str, Any]:
         # As a list, because JS reorders an object's keys if they look like numbers.
-        options = [[key, title, self.refused.get(key)] for key, title in self.options.items()]
+        options = [
+            [key, title, self.refused.get(key), self.groups.get(key)]
+            for key, title in self.options.items()
+        ]
         return super().spec() | {"options": options}
 
     def receive(self, message: Message) -> None:
@@ -81,9 +88,27 @@ class Switch(Select):
     """The same choice, as a row of buttons."""
 
 
+class Checkbox(Input):
+    """Sends "true" or "false"."""
+
+
+class Numbers(Input):
+    """A box for numbers with commas between them."""
+
+
+@dataclass(kw_only=True)
+class Fold(Field):
+    """Hides the controls after it until it is opened, or one of them is `changed`."""
+
+    changed: int
+
+
 @dataclass(kw_only=True)
 class Number(Input):
-    """A slider beside a box that takes any number. Both snap to the `mark`, exactly."""
+    """A slider beside a box that takes any number. Both snap to the `mark`, exactly.
+
+    A value of None shows as off, and emptying the box asks for it.
+    """
 
     low: float
     high: float

@@ -1,19 +1,20 @@
 """From a visitor's choices to the pair and the fitted measure that every page works on."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
+from warplens.analysis.sampled_costs import typical_cost
 from warplens.app.choices import Choices
+from warplens.app.declarations import Metrics, Setting, values_of
 from warplens.app.files import DataFile, Reading
-from warplens.app.measure_settings import Setting, applicable
+from warplens.app.fitting import Fitter
+from warplens.app.measure_settings import AppliedSettings
 from warplens.app.opening import Opened, Opener
 from warplens.data import Trajectory
 from warplens.errors import InputError
 from warplens.measures import Measure
-from warplens.measures.settings import from_settings, to_settings
-from warplens.metrics import LatentMetric
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,8 @@ class Selection:
         readings: A's file, then B's if it is another one. The measure is fitted on all of them.
         measure: None if it cannot be built or fitted; `problem` then says why.
         notices: What was done otherwise than asked.
+        metrics: The local metrics that came from Python, by name.
+        typical_cost: Between a state of A and one of B. It gives sliders their scale.
     """
 
     choices: Choices
@@ -36,18 +39,21 @@ class Selection:
     problem: str | None
     notices: Sequence[str]
     opened: Opened
+    metrics: Metrics
+    typical_cost: float = 1.0
 
     @property
     def flat_settings(self) -> dict[str, Any]:
-        return {setting.name: setting.value for setting in self.settings}
+        return values_of(self.settings)
 
 
 class Selector:
-    """Makes selections for one visitor, and remembers the metrics that it has fitted."""
+    """Makes selections for one visitor, and remembers what it has fitted."""
 
-    def __init__(self) -> None:
+    def __init__(self, metrics: Metrics | None = None) -> None:
+        self._metrics, self._fitter = metrics or {}, Fitter(metrics or {})
+        self._typical_cost = lru_cache(1)(typical_cost)
         self._opener = Opener()
-        self._fitted_metric: Callable[..., LatentMetric] = lru_cache(4)(_fitted_metric)
 
     def select(
         self, choices: Choices, files: Mapping[str, DataFile], previous: Choices | None = None
@@ -56,38 +62,38 @@ class Selector:
         choices, readings, a, b = opened.choices, opened.readings, opened.a, opened.b
         notices = list(opened.notices)
 
-        settings, kept = applicable(choices.settings, a, b), dict(choices.settings)
-        for setting in settings:
-            if (asked := kept.get(setting.name, "")) in setting.refused:
-                notices.append(
-                    f"{setting.refused[asked]}, so {setting.label.lower()} is now "
-                    f"{setting.options[setting.value]} instead of {setting.options[asked]}."
-                )
-                kept[setting.name] = setting.value
-        choices = replace(choices, settings=kept)
-
-        selection = Selection(choices, readings, a, b, settings, None, None, notices, opened)
+        applied = AppliedSettings(choices.settings, a, b, self._metrics)
+        choices = replace(choices, settings=applied.kept())
+        notices += applied.notices()
+        settings = applied.settings()
+        selection = Selection(
+            choices, readings, a, b, settings, None, None, notices, opened, self._metrics
+        )
         if conflict := opened.conflict:
             return replace(selection, problem=conflict)
         try:
-            return replace(selection, measure=self._fitted(selection.flat_settings, readings))
+            return self._fitted(selection, applied.measure)
         except InputError as error:
             return replace(selection, problem=str(error))
 
-    def _fitted(self, settings: Mapping[str, Any], readings: tuple[Reading, ...]) -> Measure:
-        measure = from_settings(settings)
-        metric = measure.local_metric
-        _, *parameters = to_settings(metric, "local_metric").items()
-        fitted = self._fitted_metric(type(metric), tuple(parameters), readings)
-        return measure.replace(local_metric=fitted).fit(_everything_in(readings))
+    def measure_instead(self, selection: Selection, key: str) -> Measure:
+        """The fitted measure that choosing this one would give, if the local metric can stay."""
+        if conflict := selection.opened.conflict:
+            raise InputError(conflict)
+        chosen = {**selection.choices.settings, "measure": key}
+        applied = AppliedSettings(chosen, selection.a, selection.b, self._metrics)
+        if reason := applied.overruled.get("local_metric") or applied.overruled.get("base_metric"):
+            raise InputError(reason)
+        return self._fitter.fit(applied.measure, selection.readings)[0]
 
-
-def _fitted_metric(
-    kind: type[LatentMetric], parameters: tuple[tuple[str, Any], ...], readings: tuple[Reading, ...]
-) -> LatentMetric:
-    """As a copy, in which the fitted arrays count as given: a later `fit` keeps them."""
-    return kind(**dict(parameters)).fit(_everything_in(readings)).replace()
-
-
-def _everything_in(readings: tuple[Reading, ...]) -> list[Trajectory]:
-    return [trajectory for reading in readings for trajectory in reading.runs]
+    def _fitted(self, selection: Selection, unfitted: Measure) -> Selection:
+        measure, suggested = self._fitter.fit(unfitted, selection.readings)
+        settings = [
+            replace(each, value=getattr(measure, each.name), usual=suggested[each.name])
+            if each.name in suggested
+            else each
+            for each in selection.settings
+        ]
+        pair = selection.a, selection.b
+        cost = self._typical_cost(measure.local_metric, measure.z_normalize, *pair)
+        return replace(selection, measure=measure, settings=settings, typical_cost=cost)

@@ -11,6 +11,7 @@ from panel_material_ui.template.base import Page as Frame
 
 from warplens import assets
 from warplens.app.components import Grid, Navigation, Notices
+from warplens.app.declarations import Metrics
 from warplens.app.files import shared_files
 from warplens.app.plots.style import THEME
 from warplens.app.sidebar import Sidebar
@@ -34,13 +35,13 @@ class Page(View, Protocol):
 
 
 class Shell:
-    def __init__(self, paths: Sequence[str]) -> None:
+    def __init__(self, paths: Sequence[str], metrics: Metrics | None = None) -> None:
         pn.extension()  # With none named, the page loads no extension's scripts.
         document = pn.state.curdoc
         assert document is not None
         arguments = pn.state.session_args.items()
         query = {name: values[-1].decode(errors="replace") for name, values in arguments}
-        self._state = state = State(document, shared_files(tuple(paths)), query)
+        self._state = state = State(document, shared_files(tuple(paths)), query, metrics or {})
 
         self._pages: dict[str, Page] = {}
         self._slots = {name: Grid() for name in PAGES}

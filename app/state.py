@@ -10,10 +10,10 @@ import panel as pn
 from bokeh.document import Document
 
 from warplens.app.choices import Choices, Side
+from warplens.app.declarations import Metrics, parse_setting
 from warplens.app.files import DataFile, Uploads, uploaded_files
 from warplens.app.jobs import Job
 from warplens.app.limits import KEPT_UPLOADS
-from warplens.app.measure_settings import parse_setting
 from warplens.app.overrides import Overrides, parse_override
 from warplens.app.question import Question
 from warplens.app.selection import Selection, Selector
@@ -43,7 +43,11 @@ class State:
     """
 
     def __init__(
-        self, document: Document, files: Mapping[str, DataFile], query: Mapping[str, str]
+        self,
+        document: Document,
+        files: Mapping[str, DataFile],
+        query: Mapping[str, str],
+        metrics: Metrics,
     ) -> None:
         self.files, self.query = dict(files), query
         self.views: list[View] = []
@@ -53,7 +57,7 @@ class State:
         self.question: Question | None = None
         self.page = query.get("page")
 
-        self._document, self._selector = document, Selector()
+        self._document, self.selector = document, Selector(metrics)
         self._jobs: list[Job[Any]] = []
         self._selecting: Job[Selection] = self.new_job()
         self._overrides: dict[str | None, Overrides] = {}
@@ -116,8 +120,9 @@ class State:
         except InputError as error:
             self.notify(str(error))
         else:
-            # A window's own parameter keeps that window, here as in a URL.
-            self.choose(settings={**self.choices.settings, **expand_shorthand({name: value})})
+            # The latest comes last. A window's own parameter keeps that window, as in a URL.
+            earlier = {key: old for key, old in self.choices.settings.items() if key != name}
+            self.choose(settings=expand_shorthand(earlier | {name: value}))
 
     def upload(self, uploads: Uploads) -> None:
         """Open files or folders, given by path and content, if they can be read."""
@@ -194,7 +199,7 @@ class State:
             self.selection = last
             return
         arguments = self.choices, dict(self.files), last and last.choices
-        self.selection = self._selecting(self._selector.select, *arguments)
+        self.selection = self._selecting(self.selector.select, *arguments)
         if self.selection:
             self._adopt(self.selection)
         elif last and self._selecting.error:

@@ -3,6 +3,7 @@
 import sys
 from typing import Any
 
+from warplens.analysis.summary import summarize
 from warplens.measures import Measure, TrajectoryComparison
 from warplens.measures.settings import to_flags
 
@@ -45,6 +46,8 @@ def print_comparison(result: TrajectoryComparison, measure: Measure) -> None:
     if facts["approximation"] != "none":
         rows["Approximation"] = ", ".join(f"{k}: {v}" for k, v in facts["approximation"].items())
     note(describe(measure))
+    say(summarize(result))
+    say()
     for name, text in rows.items():
         print(f"{name:<19} {_harmless(text)}")
 

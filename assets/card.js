@@ -49,6 +49,7 @@ export function render({model, view, el}) {
   follow(model, "heading", () => (heading.textContent = el.ariaLabel = model.heading));
   follow(model, "caption", () => (caption.textContent = model.caption));
   follow(model, "status", () => (el.dataset.status = model.status));
+  follow(model, "absence", () => (stage.dataset.absence = el.dataset.absence = model.absence));
   follow(model, ["legend", "scale"], () => {
     const entries = model.legend.map(([swatch, text]) =>
       html("span", {}, html("i", {class: swatch}), text),

@@ -38,11 +38,12 @@ export function Select(id, send) {
     el.title = help;
     if (listed !== JSON.stringify(options)) {
       listed = JSON.stringify(options);
-      menu.replaceChildren(
-        ...options.map(([value, title, refusal]) =>
-          html("option", {value, disabled: Boolean(refusal), title: refusal}, title),
-        ),
-      );
+      menu.replaceChildren();
+      for (const [value, title, refusal, group] of options) {
+        if (group && menu.lastChild?.getAttribute("label") !== group) menu.append(html("optgroup", {label: group}));
+        const option = html("option", {value, disabled: Boolean(refusal), title: refusal}, title);
+        (group ? menu.lastChild : menu).append(option);
+      }
     }
     menu.value = value;
   }
@@ -51,10 +52,12 @@ export function Select(id, send) {
 
 export function Switch(id, send) {
   const el = html("div", {class: "switch", role: "group"});
+  let listed;
   function show({help, options, value: chosen}) {
     el.ariaLabel = help;
-    if (!el.firstChild) {
-      el.append(
+    if (listed !== JSON.stringify(options)) {
+      listed = JSON.stringify(options);
+      el.replaceChildren(
         ...options.map(([value, title]) =>
           html("button", {value, click: () => send({value})}, title),
         ),
@@ -65,9 +68,48 @@ export function Switch(id, send) {
   return {el, show};
 }
 
+export function Checkbox(id, send) {
+  const box = html("input", {id, type: "checkbox", change: () => send({value: box.checked})});
+  const caption = html("label", {for: id}),
+    el = html("div", {class: "row check"}, box, caption);
+  function show({label, help, value}) {
+    caption.textContent = label;
+    el.title = help;
+    box.checked = value;
+  }
+  return {el, show};
+}
+
+export function Numbers(id, send) {
+  const box = html("input", {id, autocomplete: "off", change: () => send({value: box.value})});
+  const caption = html("label", {for: id}),
+    el = html("div", {class: "row numbers"}, caption, box);
+  let isEdited = false;
+  box.addEventListener("input", () => (isEdited = true));
+  for (const end of ["change", "blur"]) box.addEventListener(end, () => (isEdited = false));
+  function show({label, help, value}) {
+    caption.textContent = label;
+    el.title = help;
+    if (!isEdited) box.value = value;
+  }
+  return {el, show};
+}
+
+export function Fold() {
+  const el = html("button", {class: "fold", "aria-expanded": "false"});
+  el.addEventListener("click", () => (el.ariaExpanded = el.ariaExpanded === "false"));
+  let before = 0;
+  function show({label, changed}) {
+    el.textContent = changed ? `${label} (${changed} changed)` : label;
+    if (changed > before) el.ariaExpanded = true;
+    before = changed;
+  }
+  return {el, show};
+}
+
 function NumberField(id, send) {
   const caption = html("label", {for: id}),
-    box = html("input", {id, inputmode: "decimal", autocomplete: "off"});
+    box = html("input", {id, inputmode: "decimal", autocomplete: "off", placeholder: "off"});
   const slider = html("input", {type: "range", min: 0}),
     tick = html("i", {class: "mark"});
   const toMark = html("button", {click: () => commit(spec.mark)});
@@ -86,7 +128,8 @@ function NumberField(id, send) {
     unsent = null;
 
   const place = (value) => (value - spec.low) / spec.step;
-  const text = (value) => (Number.isInteger(value) ? String(value) : rounded(value, 4));
+  const text = (value) =>
+    value === null ? "" : Number.isInteger(value) ? String(value) : rounded(value, 4);
   function commit(value) {
     isEdited = false;
     send({value: String(value)});
@@ -119,7 +162,8 @@ function NumberField(id, send) {
     caption.textContent = spec.label;
     slider.ariaLabel = `${spec.label} slider`;
     el.title = spec.help;
-    tick.hidden = toMark.hidden = spec.mark === null;
+    tick.hidden = spec.mark === null;
+    toMark.hidden = !spec.mark_label;
     toMark.textContent = spec.mark_label;
     toMark.disabled = spec.value === spec.mark;
     if (isDragged || unsent !== null) return;

@@ -57,7 +57,8 @@ export class Overlay {
       [[x, y]] = points;
     const rule = `M${x},${top}V${bottom}`;
     const guides = {rule, cross: `${rule}M${left},${y}H${right}`, leash: `M${points.join("L")}`};
-    this.guides.setAttribute("d", guides[this.style]);
+    const isSkip = track.paired?.[cursor.row] === 0;
+    this.guides.setAttribute("d", isSkip ? "" : guides[this.style]);
     points.forEach(([cx, cy], end) => {
       const isInside = left - 1 <= cx && cx <= right + 1 && top - 1 <= cy && cy <= bottom + 1;
       setAttributes(this.dots[end], {cx, cy, opacity: Number(isInside)});

@@ -12,6 +12,10 @@ function scrollOn(el) {
   scroller.scrollBy({top: scroller.clientHeight - el.offsetHeight - 12, behavior: "smooth"});
 }
 
+function measured(value, digits, unit) {
+  return Number.isNaN(value) ? "–" : `${rounded(value, digits)} ${unit}`.replace(/^-/, "−");
+}
+
 export function render({model, el}) {
   const button = html("button", {class: "play"});
   const slider = html("input", {type: "range", min: 0, "aria-label": "Pair along the alignment"});
@@ -67,12 +71,12 @@ export function render({model, el}) {
       for (const output of [a, b, cost, lag]) output.value = "–";
       return;
     }
-    const step = (position) => `step ${Number(position.toFixed(2))}`;
-    const sign = alignment.lag[row] > 0 ? "+" : "";
-    a.value = step(alignment.a[row]);
-    b.value = step(alignment.b[row]);
-    cost.value = `${rounded(alignment.cost[row], 4)} ${alignment.cost_unit}`;
-    lag.value = `${sign}${rounded(alignment.lag[row], 3)} ${alignment.lag_unit}`.replace("-", "−");
+    const [ofA, ofB] = alignment.words[alignment.move[row]],
+      late = alignment.lag[row];
+    a.value = ofA.replace("#", Number(alignment.a[row].toFixed(2)));
+    b.value = ofB.replace("#", Number(alignment.b[row].toFixed(2)));
+    cost.value = measured(alignment.cost[row], 4, alignment.cost_unit);
+    lag.value = (late > 0 ? "+" : "") + measured(late, 3, alignment.lag_unit);
   });
 
   follow(model, "alignment", () => {

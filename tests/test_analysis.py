@@ -59,7 +59,7 @@ def test_cost_raster_keeps_original_steps_and_marks_the_window(rng):
 
 def test_accumulated_raster_ends_at_the_raw_distance(rng):
     a, b, measure = walk(rng, 30), walk(rng, 20), wl.DTWMeasure(window=3)
-    raster = cost_raster(measure, a, b, whole(a, b), accumulated=True)
+    raster = cost_raster(measure, a, b, whole(a, b), "accumulated")
     assert raster.costs[-1, -1] == pytest.approx(measure.distance(a, b))
     assert (np.isfinite(raster.costs) == raster.admissible).all()
 

@@ -13,11 +13,12 @@ from typer.testing import CliRunner
 import warplens as wl
 from warplens.app import cli
 from warplens.app.choices import Choices
+from warplens.app.declarations import parse_setting
 from warplens.app.fields import Picker, Upload
 from warplens.app.files import shared_files, uploaded_files
 from warplens.app.jobs import Job
 from warplens.app.limits import check_interactive
-from warplens.app.measure_settings import applicable, parse_setting
+from warplens.app.measure_settings import AppliedSettings
 from warplens.app.pages.compare_options import Options
 from warplens.app.selection import Selector
 from warplens.app.serve import serve
@@ -25,6 +26,7 @@ from warplens.app.snippets import as_command, as_python
 from warplens.errors import Cancelled
 from warplens.measures import MEASURES
 from warplens.measures.settings import from_settings, to_settings
+from warplens.metrics import METRICS
 from warplens.runtime import check_cancelled
 from warplens.sample_data import SAMPLES
 
@@ -35,8 +37,8 @@ def select(*paths, **choices):
     return Selector().select(Choices(**choices), shared_files(tuple(map(str, paths))))
 
 
-def values(settings):
-    return {setting.name: setting.value for setting in settings}
+def values(chosen, a, b):
+    return {each.name: each.value for each in AppliedSettings(chosen, a, b, {}).settings()}
 
 
 def as_npz(**arrays):
@@ -59,16 +61,16 @@ def test_a_sample_opens_on_its_pair_under_the_recommended_recipe(name):
 
 @pytest.mark.parametrize("measure", MEASURES)
 def test_exactly_the_chosen_measures_settings_apply(timed, measure):
-    settings = values(applicable({"measure": measure}, *timed))
+    settings = values({"measure": measure}, *timed)
     assert settings["measure"] == measure
     assert to_settings(from_settings(settings)) == settings
 
 
 def test_an_untouched_window_follows_the_pair_and_a_touched_one_stays(timed):
     slow = wl.Trajectory(np.arange(11.0), times=np.arange(11) * 4)
-    measure = from_settings(values(applicable({"window": "timestamp"}, timed[0], slow)))
+    measure = from_settings(values({"window": "timestamp"}, timed[0], slow))
     assert measure.fit([slow]).distance(timed[0], slow) >= 0
-    assert values(applicable({"max_delta": 0.7}, *timed))["max_delta"] == 0.7
+    assert values({"max_delta": 0.7}, *timed)["max_delta"] == 0.7
 
 
 def test_a_choice_without_meaning_gives_way_and_says_so(tmp_path, rng):
@@ -92,6 +94,12 @@ def test_a_choice_without_meaning_gives_way_and_says_so(tmp_path, rng):
         ("max_delta", ""),
         ("measure", "none"),
         ("clock", "Shared"),
+        ("z_normalize", "yes"),
+        ("gap", "1,,2"),
+        ("gap", "nan"),
+        ("max_slope", "4"),
+        ("epsilon", "-1"),
+        ("diagonal_weight", "0"),
     ],
 )
 def test_a_bad_setting_is_refused_by_name(name, text):
@@ -189,9 +197,30 @@ def test_copied_code_gives_the_very_same_number(tmp_path, rng, capsys, choices):
     check_copied_code(selection, capsys)
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        *({"measure": key} for key in MEASURES),
+        *({"measure": key, "z_normalize": True} for key in ("dtw", "pdtw", "lcss")),
+        *({"local_metric": key} for key in METRICS if key != "haversine"),
+        {"local_metric": "velocity", "base_metric": "mahalanobis", "velocity_weight": 0.1},
+        {"local_metric": "belief", "divergence": "symmetric_kl", "measure": "edr"},
+        {"measure": "erp", "gap": "-0.1", "boundary": "subsequence"},
+        {"measure": "lcss", "delta": 0.2, "delta_unit": "seconds", "epsilon": 1 / 3},
+        {"measure": "soft_dtw", "local_metric": "euclidean", "window": "itakura"},
+        {"boundary": "open_end", "unmatched_cost": 0.3, "max_slope": 3},
+        {"multiscale_radius": 0},
+    ],
+    ids=lambda settings: "-".join(map(str, settings.values())),
+)
+def test_copied_code_gives_the_very_same_number_under_any_measure(settings, capsys):
+    selection = select(file="sample:pendulum", settings=settings)
+    assert selection.notices == [] and settings.items() <= selection.flat_settings.items()
+    check_copied_code(selection, capsys)
+
+
 def check_copied_code(selection, capsys):
     shown = selection.measure.compare(selection.a, selection.b).value
-
     exec(as_python(selection), {})
     assert float(capsys.readouterr().out) == shown
     program, *arguments = shlex.split(as_command(selection))
@@ -200,9 +229,18 @@ def check_copied_code(selection, capsys):
 
 
 def test_a_pair_too_large_is_refused_with_an_estimate():
-    check_interactive(*[wl.Trajectory(np.zeros((4000, 64)))] * 2)
+    check_interactive(wl.DTWMeasure(), *[wl.Trajectory(np.zeros((4000, 64)))] * 2)
     with pytest.raises(wl.InputError, match=r"50,000 × 50,000 steps would take about \d+ s"):
-        check_interactive(*[wl.Trajectory(np.zeros(50_000))] * 2)
+        check_interactive(wl.DTWMeasure(), *[wl.Trajectory(np.zeros(50_000))] * 2)
+
+
+def test_the_limit_follows_the_measure_and_the_local_metric(rng):
+    pair = [wl.Trajectory(states) for states in rng.normal(size=(2, 2950, 2))]
+    geodesic = wl.GeodesicMetric(lambda z: 1 + (z**2).sum(axis=1))
+    check_interactive(wl.DTWMeasure(local_metric="spherical"), *pair)
+    for measure in (wl.TransportMeasure(), wl.DTWMeasure(local_metric=geodesic)):
+        with pytest.raises(wl.InputError, match=f"{measure.title} on 2,950 × 2,950 steps"):
+            check_interactive(measure, *pair)
 
 
 def test_a_picker_searches_a_large_collection():

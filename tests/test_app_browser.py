@@ -15,7 +15,9 @@ from playwright.sync_api import expect
 
 import warplens as wl
 from warplens.analysis.summary import quantity, summarize
+from warplens.analysis.walk import Walk
 from warplens.app.limits import UPLOAD_BYTES
+from warplens.measures import MEASURES
 from warplens.sample_data import SAMPLES
 
 pytestmark = pytest.mark.browser
@@ -42,17 +44,21 @@ def server(browser, long_pair):
         assert not re.search(r'File ".*[/\\](app|core|warplens)[/\\]\w+\.py"', running.log)
 
 
-def expect_result(visitor, measure, a, b):
-    result = measure.compare(a, b)
+def expect_distance(visitor, result):
     distance = visitor.page.locator("[data-name=distance]")
     expect(distance.locator("data")).to_have_attribute("value", repr(result.value))
-    expect(distance.locator("h3")).to_have_text(measure.label)
-    expect(distance.locator("data")).to_have_text(quantity(result.value, digits=4))
+    expect(distance.locator("h3")).to_have_text(result.diagnostics["title"])
     expect(visitor.page.locator("h1")).to_have_text(summarize(result))
+    visitor.settle()
+
+
+def expect_result(visitor, measure, a, b):
+    expect_distance(visitor, result := measure.compare(a, b))
+    distance = visitor.page.locator("[data-name=distance] data")
+    expect(distance).to_have_text(quantity(result.value, digits=4))
     assert visitor.figure("worst") == result.local_costs[result.bottleneck_index]
     assert visitor.figure("shape") == result.shape_distortion
     assert visitor.figure("timing") == result.timing_distortion
-    visitor.settle()
     path = visitor.plot("Cost matrix", "[...plot.model.tags[0].data.y]")
     assert path == pytest.approx(result.positions[:, 1].tolist(), abs=1e-3)
     return result
@@ -107,6 +113,110 @@ def test_the_numbers_follow_the_measure_and_the_band(server, visitor):
     expect_result(visitor, wl.PointwiseMeasure(local_metric="standardized").fit(runs), a, b)
     visitor.field("reset").click()
     expect_recommended(visitor, a, b, runs)
+
+
+def test_each_measure_draws_what_it_did(server, visitor):
+    a, b, runs = opening_pair()
+    visitor.open(server.url, local_metric="standardized", window="none", normalize="none")
+    for key, kind in MEASURES.items():
+        visitor.select("measure", key)
+        result = kind(local_metric="standardized").fit(runs).compare(a, b)
+        expect_distance(visitor, result)
+        heading = "Expected alignment" if key.startswith("soft") else "Cost matrix"
+        walk, legend = Walk.of(result), visitor.card(heading).locator(".legend")
+        path = visitor.plot(heading, "[...plot.model.tags[0].data.y]")
+        assert path == pytest.approx(walk.positions[:, 1].tolist(), abs=1e-3)
+        dots = visitor.plot(heading, "plot.model.renderers[3].data_source.data.x.length")
+        assert dots == (0 if kind.is_monotone else len(result.alignment))
+        expect(legend.get_by_text("Skip A")).to_have_count(min(len(result.skipped[0]), 1))
+        expect(legend.get_by_text("Witness pair")).to_have_count(int(key == "hausdorff"))
+        if result.ledger is not None:
+            profile = "Cost along the path" if kind.is_monotone else "Cost of each pair"
+            total = visitor.plot(profile, "plot.model.tags[0].data.sum.at(-1)")
+            assert total == pytest.approx(sum(map(np.sum, result.ledger)), rel=1e-6)
+
+
+def test_optional_numbers_flags_and_nested_metrics_reach_the_url_and_come_back(server, visitor):
+    a, b, runs = opening_pair()
+    visitor.open(server.url, measure="lcss")
+    suggested = wl.LCSSMeasure(local_metric="standardized").fit(runs).epsilon
+    expect(visitor.field("epsilon").get_by_role("textbox")).to_have_value(str(suggested))
+    expect(visitor.field("delta")).to_be_hidden()
+    visitor.field("more").click()
+    visitor.type("delta", 4)
+    visitor.field("z_normalize").get_by_role("checkbox").check()
+    visitor.select("local_metric", "velocity")
+    visitor.select("base_metric", "cityblock")
+    metric = wl.VelocityAugmentedMetric(base_metric="cityblock")
+    measure = wl.LCSSMeasure(local_metric=metric, delta=4, z_normalize=True)
+    expect_distance(visitor, measure.fit(runs).compare(a, b))
+    visitor.type("epsilon", 50)
+    visitor.type("leash", 9)
+    visitor.settle(epsilon=50.0, leash=9.0, delta=4.0, z_normalize=True)
+
+    visitor.open(server.url, **visitor.query)
+    expect_distance(visitor, measure.replace(epsilon=50).compare(a, b))
+    expect(visitor.field("more")).to_contain_text("2 changed")
+    visitor.type("delta", "")
+    visitor.settle(delta=None)
+    expect(visitor.field("window").locator("select")).to_have_value("timestamp")
+
+    visitor.select("measure", "erp")
+    visitor.select("boundary", "subsequence")
+    visitor.type("gap", "0.5")
+    erp = wl.ERPMeasure(local_metric=metric, z_normalize=True, gap=0.5, boundary="subsequence")
+    expect_distance(visitor, erp.compare(a, b))
+
+
+def test_lcss_without_a_match_still_plays_and_open_ends_are_marked(server, visitor):
+    visitor.open(server.url, file="sample:handover", measure="lcss", epsilon=0)
+    assert visitor.figure("distance") == 1
+    expect(visitor.page.locator("[data-name=shape]")).to_contain_text("no states are paired")
+    expect(visitor.card("Lag")).to_have_attribute("data-absence", "No states are paired")
+    visitor.page.get_by_role("slider", name="Pair along the alignment").fill("7")
+    expect(visitor.page.locator("output[name=a]")).to_have_text("skips 7")
+    expect(visitor.page.locator("output[name=cost]")).to_have_text("–")
+
+    visitor.select("measure", "dtw")
+    visitor.select("boundary", "subsequence")
+    runs = wl.load("sample:handover")
+    measure = wl.recommended(runs[0], runs[1]).replace(window=None, boundary="subsequence")
+    result = measure.fit(runs).compare(*(runs[id] for id in SAMPLES["handover"].pair))
+    expect_distance(visitor, result)
+    ends = visitor.plot("Cost matrix", "plot.model.renderers[1].data_source.data")
+    assert sum(ends["top"]) - sum(ends["bottom"]) == len(result.skipped[1]) > 0
+
+
+def test_the_table_waits_to_be_seen_then_gives_every_measure_and_switches(server, visitor):
+    a, b, runs = opening_pair()
+    visitor.open(server.url, local_metric="cityblock", window="none", normalize="none")
+    table = visitor.page.locator(".measures")
+    expect(table.locator("data:not([value])")).to_have_count(len(MEASURES))
+    table.scroll_into_view_if_needed()
+    for key, kind in MEASURES.items():
+        row = table.locator(f"[data-measure={key}]")
+        if kind.needs_euclidean:
+            expect(row).to_contain_text("needs Euclidean geometry")
+            continue
+        measure = kind(local_metric="cityblock").fit(runs)
+        expect(row.locator("data")).to_have_attribute("value", repr(measure.compare(a, b).value))
+        expect(row.locator(".metric")).to_have_text("Yes" if measure.is_metric else "No")
+    table.locator("[data-measure=erp]").click()
+    expect_distance(visitor, wl.ERPMeasure(local_metric="cityblock").compare(a, b))
+    expect(table.locator("[aria-current]")).to_have_attribute("data-measure", "erp")
+
+
+def test_a_metric_from_python_is_offered_and_has_no_command(visitor, tmp_path):
+    metrics = f"metrics = {{{MARKUP!r}: lambda x, y: abs(x - y).max()}}\n"
+    start = "from warplens.app.serve import serve\n"
+    start += "serve('sample:teaching', metrics=metrics, port=PORT)"
+    with Server(["-c", metrics + start], "/", tmp_path, {}) as served:
+        visitor.open(served.url).select("local_metric", MARKUP)
+        runs = wl.load("sample:teaching")
+        a, b = (runs[id] for id in SAMPLES["teaching"].pair)
+        shown = expect_result(visitor, wl.recommended(a, b).replace(local_metric="chebyshev"), a, b)
+        assert float(output_of("-c", metrics + visitor.copy("Python"))) == shown.value
+        expect(visitor.page.get_by_role("button", name="Copy as command")).to_have_count(0)
 
 
 def test_the_path_appears_exactly_when_epsilon_reaches_the_distance(server, visitor):

@@ -5,14 +5,17 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
+
+from warplens.analysis.cost_raster import tables_of
 from warplens.analysis.summary import summarize
-from warplens.analysis.walk import Walk
+from warplens.analysis.walk import Move, Walk
 from warplens.app.components import Form, Grid, Player, Verdict
 from warplens.app.fields import Field, Number, Switch
 from warplens.app.pages.compare_details import Details
 from warplens.app.pages.compare_findings import Finder, Findings, Pixels
 from warplens.app.pages.compare_options import COSTS, Options, parse_leash, parse_zoom
-from warplens.app.pages.compare_words import figures
+from warplens.app.pages.compare_words import MOVE_WORDS, figures
 from warplens.app.plots.chart import compact
 from warplens.app.plots.cost_matrix import CostMatrix
 from warplens.app.plots.figure import skipping_repeats
@@ -64,6 +67,8 @@ class ComparePage:
             self._forget_options_of(self._options_are_for or selection, selection)
             self._options_are_for = selection
         self._found = self._finder.find(self._options, self._pixels["costs"], self._pixels["free"])
+        if self._details:
+            self._details.compute()
 
     def draw(self) -> None:
         found, selection = self._found, self._state.selection
@@ -96,7 +101,7 @@ class ComparePage:
         if (old.a, old.b) != (new.a, new.b):
             self._options = replace(self._options, zoom=None, leash=None)
             self._is_framed = False
-        if old.flat_settings["local_metric"] != new.flat_settings["local_metric"]:
+        if _geometry(old) != _geometry(new):
             self._options = replace(self._options, leash=None)
         if old.readings[0] != new.readings[0]:
             self._options = replace(self._options, x=None, y=None)
@@ -141,18 +146,20 @@ class ComparePage:
         columns = *walk.positions.T.copy(), walk.costs, walk.lags
         self._player.alignment = {
             **dict(zip(["a", "b", "cost", "lag"], map(compact, columns), strict=True)),
+            "move": walk.moves.astype(np.uint8),
+            "words": [MOVE_WORDS[move] for move in Move],
             "cost_unit": walk.cost_unit,
             "lag_unit": walk.time_unit,
         }
 
     def _costs_fields(self, selection: Selection) -> Iterator[Field]:
-        if selection.measure and selection.measure.accumulates:
+        if (measure := selection.measure) and len(tables := tables_of(measure)) > 1:
             yield Switch(
                 name="costs",
                 help="Costs",
-                options=COSTS,
-                value=self._options.costs or "local",
-                change=lambda costs: self._look(costs=None if costs == "local" else costs),
+                options={table: COSTS[table] for table in tables},
+                value=self._options.table(measure),
+                change=lambda costs: self._look(costs=None if costs == tables[0] else costs),
             )
 
     def _leash_fields(self) -> Iterator[Field]:
@@ -170,3 +177,9 @@ class ComparePage:
                 mark=space.distance,
                 mark_label="= distance",
             )
+
+
+def _geometry(selection: Selection) -> object:
+    """What gives a leash its length."""
+    measure = selection.measure
+    return measure and (measure.local_metric, measure.z_normalize)

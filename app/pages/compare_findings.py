@@ -7,7 +7,7 @@ from warplens.analysis.cost_raster import CostRaster, cost_raster
 from warplens.analysis.free_space import FreeSpace, FreeSpaceRaster, frechet_beside
 from warplens.analysis.projection import Coordinate, project
 from warplens.app.jobs import Job
-from warplens.app.limits import check_interactive
+from warplens.app.limits import check_interactive, slowness
 from warplens.app.pages.compare_options import Options
 from warplens.app.selection import Selection
 from warplens.app.state import State
@@ -52,10 +52,9 @@ class Finder:
         if found.result is None:
             return found
 
-        accumulated = options.costs == "accumulated" and measure.accumulates
         cells = options.viewport(a, b, costs_pixels).cells(len(a), len(b))
-        found.costs = self._costs(cost_raster, measure, a, b, cells, accumulated)
-        found.axes = self._axes(project, a, b, metric, options.axis_keys(a))
+        found.costs = self._costs(cost_raster, measure, a, b, cells, options.table(measure))
+        found.axes = self._axes(project, a, b, metric, options.axis_keys(a), measure.z_normalize)
         # On a cold start, compiling the free space's kernels would hold up the first plot.
         self._has_first_plot |= found.costs is not None
         if not self._has_first_plot:
@@ -74,9 +73,11 @@ class Finder:
 
 
 def _compare(measure: Measure, a: Trajectory, b: Trajectory) -> TrajectoryComparison:
-    check_interactive(a, b)
+    check_interactive(measure, a, b)
     return measure.compare(a, b)
 
 
 def _context(measure: Measure, selection: Selection) -> Context:
-    return sample_context(measure, *(list(reading.runs) for reading in selection.readings))
+    xs, *others = (list(reading.runs) for reading in selection.readings)
+    ys = others[0] if others else None
+    return sample_context(measure, xs, ys, slowness(measure, selection.a, selection.b))

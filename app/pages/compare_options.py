@@ -5,13 +5,15 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from warplens.analysis.cost_raster import tables_of
 from warplens.analysis.projection import coordinate_names, default_keys
 from warplens.analysis.viewport import Span, Viewport
 from warplens.app.choices import parse_each
 from warplens.data import Trajectory
 from warplens.errors import InputError
+from warplens.measures import Measure
 
-COSTS = {"local": "Local", "accumulated": "Accumulated"}
+COSTS = {"expected": "Expected", "local": "Local", "accumulated": "Accumulated"}
 
 Zoom = tuple[float, float, float, float]
 
@@ -45,6 +47,10 @@ class Options:
 
     def to_query(self) -> dict[str, Any]:
         return asdict(self) | {"zoom": self.zoom and ",".join(f"{at:.9g}" for at in self.zoom)}
+
+    def table(self, measure: Measure) -> str:
+        tables = tables_of(measure)
+        return self.costs if self.costs in tables else tables[0]
 
     def axis_keys(self, a: Trajectory) -> tuple[str, str]:
         names, (x, y) = coordinate_names(a), default_keys(a.dim)

@@ -118,5 +118,7 @@ def as_points(positions: Floats) -> dict[str, Any]:
 
 def compact(values: Floats) -> Any:
     """In half the bytes, unless that would show."""
+    if np.isnan(values).all():
+        return values
     largest, spread = np.nanmax(np.abs(values)), np.nanmax(values) - np.nanmin(values)
     return values.astype(np.float32) if 1e-30 < largest < min(100 * spread, 1e30) else values

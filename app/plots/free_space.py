@@ -5,12 +5,12 @@ from bokeh.models import Line
 
 from warplens.analysis.free_space import FreeSpace, FreeSpaceRaster
 from warplens.analysis.summary import quantity
-from warplens.analysis.walk import Walk, cost_unit
+from warplens.analysis.walk import Walk
 from warplens.app.components import Form
 from warplens.app.plots.chart import as_points, new_source
 from warplens.app.plots.figure import Figure, skipping_repeats
-from warplens.app.plots.plane import LEVELS, Pixels, Plane, draw_path
-from warplens.app.plots.style import GREY, REACHABLE, SLATE, bottleneck_marker
+from warplens.app.plots.plane import LEVELS, Pixels, Plane
+from warplens.app.plots.style import GREY, HALO, INK, REACHABLE, SLATE, bottleneck_marker
 from warplens.measures import TrajectoryComparison
 
 
@@ -21,7 +21,8 @@ class FreeSpaceDiagram(Figure[TrajectoryComparison, FreeSpace, FreeSpaceRaster])
         self._track, self._path = chart.for_overlay("track", "x", "y"), new_source("x", "y")
         dotted = Line(line_color=SLATE, line_width=1.25, line_dash=[2, 3])
         self._alignment = chart.draw(self._track, dotted)
-        draw_path(chart, self._path)
+        for color, width in ((HALO, 3.6), (INK, 1.6)):
+            chart.draw(self._path, Line(line_color=color, line_width=width, line_join="bevel"))
         self._bottleneck = chart.mark(bottleneck_marker())
         super().__init__(
             chart, heading="Free space", slider=slider, cursor="cross", reports_view=True
@@ -41,12 +42,13 @@ class FreeSpaceDiagram(Figure[TrajectoryComparison, FreeSpace, FreeSpaceRaster])
         legend = [["reachable", "Reachable"], ["free", "Within ε"]]
         legend += [["path", "Fréchet path"], ["bottleneck", "Bottleneck"]]
         differs = result.diagnostics["measure"] != space.frechet.diagnostics["measure"]
-        self._alignment.visible = differs
-        distance = quantity(space.distance, cost_unit(result), digits=4)
+        walk = Walk.of(result)
+        self._alignment.visible = is_dotted = differs and walk.is_path
+        distance = quantity(space.distance, walk.cost_unit, digits=4)
         self.card.param.update(
             heading=f"{'Continuous' if space.is_continuous else 'Discrete'} free space",
             caption="A path gets through" if has_path else f"No path below ε = {distance}",
-            legend=legend + [["dotted", "Alignment"]] * differs,
+            legend=legend + [["dotted", "Alignment"]] * is_dotted,
         )
 
     def _draw_pixels(self, raster: FreeSpaceRaster) -> None:
@@ -58,7 +60,7 @@ class FreeSpaceDiagram(Figure[TrajectoryComparison, FreeSpace, FreeSpaceRaster])
     def _draw_path(self, space: FreeSpace, has_path: bool) -> None:
         walk = Walk.of(space.frechet)
         self._path.data = as_points(walk.positions[: None if has_path else 0])
-        self._bottleneck.data = as_points(walk.positions[walk.worst])
+        self._bottleneck.data = as_points(walk.positions[walk.worst_rows])
 
 
 def _fading_in(color: str, opacity: float) -> list[str]:

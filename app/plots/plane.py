@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from bokeh.models import ColumnDataSource, Image, Line, LinearColorMapper, Range1d
+from bokeh.models import Image, LinearColorMapper, Range1d
 
 from warplens.analysis.viewport import Viewport
 from warplens.app.plots.chart import Axis, Chart, new_source
-from warplens.app.plots.style import INK, PAPER
 from warplens.arrays import Bools, Floats
 
 MARGIN = 40  # Pixels beside the frame, for the trajectories or the ε slider.
@@ -54,10 +53,3 @@ class Pixels:
             "dw": [a.end - a.start],
             "dh": [b.end - b.start],
         }
-
-
-def draw_path(chart: Chart, source: ColumnDataSource) -> None:
-    """A line with a halo, which shows on any colour."""
-    for color, width, alpha in ((PAPER, 3.5, 0.8), (INK, 1.6, 1)):
-        line = Line(line_color=color, line_width=width, line_alpha=alpha, line_join="bevel")
-        chart.draw(source, line)

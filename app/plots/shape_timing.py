@@ -5,12 +5,11 @@ from collections.abc import Callable
 from bokeh.models import HoverTool, Scatter, TapTool
 
 from warplens.analysis.context import Context
-from warplens.analysis.summary import counted
-from warplens.analysis.walk import cost_unit
 from warplens.app.plots.chart import Axis, Chart, fitting_range, new_source
 from warplens.app.plots.figure import Figure
 from warplens.app.plots.style import GREY, PAPER, TEAL
 from warplens.measures import TrajectoryComparison
+from warplens.names import counted
 
 
 class ShapeTiming(Figure[TrajectoryComparison, Context]):
@@ -45,12 +44,15 @@ class ShapeTiming(Figure[TrajectoryComparison, Context]):
             "a": [a for a, _ in context.pairs],
             "b": [b for _, b in context.pairs],
         }
-        self._own.data = {"x": [result.shape_distortion], "y": [result.timing_distortion]}
-        self.chart.x.name("Shape", "mean cost", cost_unit(result))
+        scores = {"x": result.shape_distortion, "y": result.timing_distortion}
+        self._own.data = {xy: [] if score is None else [score] for xy, score in scores.items()}
+        self.chart.x.name("Shape", "mean cost", result.diagnostics["units"]["cost"])
         caption = f"{len(context.pairs):,} of {counted(context.population, 'pair')}"
         if context.refused:
-            caption += f"; {context.refused:,} more could not be compared"
-        self.card.param.update(caption=caption, resets=self.card.resets + 1)
+            caption += f"; {context.refused:,} more have no scores"
+        is_empty = result.shape_distortion is None and not context.pairs
+        absence = "No states are paired" if is_empty else ""
+        self.card.param.update(caption=caption, absence=absence, resets=self.card.resets + 1)
 
     def _open_tapped(self, attribute: str, old: list[int], tapped: list[int]) -> None:
         if tapped and self.card.status == "ready":

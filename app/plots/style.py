@@ -6,7 +6,9 @@ from bokeh.themes import Theme
 # These read on light and on dark, and match the swatches of theme.css.
 A, B = "#3d85e0", "#ec8a1b"
 TEAL, REACHABLE, GREY, WORST = "#17a398", "#35b8a9", "#8792a2", "#e8356d"
+SUBSTITUTED = "#a24be0"
 INK, SLATE, PAPER = "#141a29", "#626d82", "#ffffff"
+HALO = "#ffffffcc"  # Beneath a line, so that it shows on any colour.
 
 # Panel's Material page restyles, in the browser, every kind of model that the theme does not name.
 THEME = Theme(json={"attrs": {"Plot": {}, "Grid": {}, "Axis": {}}})

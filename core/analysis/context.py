@@ -24,8 +24,8 @@ class Context:
     Attributes:
         pairs: The ids of each scored pair.
         population: How many pairs there are to sample from.
-        refused: How many sampled pairs the measure could not compare, as when its window
-            leaves them no path.
+        refused: How many sampled pairs have no scores, as when the measure's window leaves them
+            no path, or none of their states match.
     """
 
     pairs: list[tuple[str, str]]
@@ -36,20 +36,29 @@ class Context:
 
 
 def sample_context(
-    measure: Measure, xs: Sequence[Trajectory], ys: Sequence[Trajectory] | None = None
+    measure: Measure,
+    xs: Sequence[Trajectory],
+    ys: Sequence[Trajectory] | None = None,
+    slowness: float = 1.0,
 ) -> Context:
-    """Score a repeatable, uniform sample of the pairs within xs, or between xs and ys."""
+    """Score a repeatable, uniform sample of the pairs within xs, or between xs and ys.
+
+    The sample is smaller by the measure's `slowness`: its time for a cell, over plain DTW's.
+    """
     population = len(xs) * (len(xs) - 1) // 2 if ys is None else len(xs) * len(ys)
     drawn = np.random.default_rng(0).choice(population, min(population, MOST_PAIRS), replace=False)
     pairs, scores, refused, work = [], [], 0, 0
     for number in drawn.tolist():
         check_cancelled()
         a, b = _pair_numbered(number, xs, ys)
-        if (work := work + len(a) * len(b) * max(a.dim, _FEWEST_DIMENSIONS)) > WORK_BUDGET:
+        work += len(a) * len(b) * max(a.dim, _FEWEST_DIMENSIONS)
+        if work * slowness > WORK_BUDGET:
             break
         try:
             result = measure.compare(a, b)
         except InputError:
+            result = None
+        if result is None or result.shape_distortion is None:
             refused += 1
         else:
             pairs.append((str(a.id), str(b.id)))

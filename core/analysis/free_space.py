@@ -10,8 +10,9 @@ from warplens.analysis.viewport import Span, Viewport
 from warplens.arrays import Bools, Floats
 from warplens.data import Trajectory
 from warplens.data.resampling import positions_of
-from warplens.measures import DiscreteFrechetMeasure, FrechetMeasure, Measure
+from warplens.measures import DiscreteFrechetMeasure, FrechetMeasure, Measure, PDTWMeasure
 from warplens.measures.outline import Outline
+from warplens.measures.warping import WarpingMeasure
 
 _SLACK = 1 + 1e-9  # Code paths agree on a cost to this much.
 
@@ -38,7 +39,11 @@ def frechet_beside(measure: Measure) -> FrechetMeasure | DiscreteFrechetMeasure:
     shared = {"local_metric": measure.local_metric, "z_normalize": measure.z_normalize}
     if FrechetMeasure.accepts(measure.local_metric):
         return FrechetMeasure(**shared)
-    return DiscreteFrechetMeasure(**shared, window=measure.values().get("window"))
+    # For edits, frames and open ends a window means something else, and may leave no path here.
+    is_plain = isinstance(measure, WarpingMeasure) and not isinstance(measure, PDTWMeasure)
+    values = measure.values()
+    window = values["window"] if is_plain and values["boundary"] == "closed" else None
+    return DiscreteFrechetMeasure(**shared, window=window)
 
 
 class FreeSpace:
@@ -97,7 +102,7 @@ class FreeSpace:
     def _sample_cells(self, cells: Viewport) -> tuple[Floats, Floats]:
         """Each cell's leash, and the least worst leash on the way to it."""
         local = cost_raster(self._measure, self._a, self._b, cells)
-        accumulated = cost_raster(self._measure, self._a, self._b, cells, accumulated=True)
+        accumulated = cost_raster(self._measure, self._a, self._b, cells, "accumulated")
         return np.where(local.admissible, local.costs, np.nan), accumulated.costs
 
 

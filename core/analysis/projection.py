@@ -8,8 +8,16 @@ import numpy as np
 
 from warplens.arrays import Floats
 from warplens.data import Trajectory
+from warplens.data.scaling import z_normalized
 from warplens.measures.result import in_seconds
-from warplens.metrics import LatentMetric
+from warplens.metrics import (
+    EuclideanMetric,
+    GraphGeodesicMetric,
+    LatentMetric,
+    SphericalMetric,
+    SubspaceMetric,
+)
+from warplens.metrics.sums import SumMetric
 
 TIME = "time"
 COMPONENTS = ("pc1", "pc2")
@@ -55,10 +63,26 @@ def default_keys(dim: int) -> tuple[str, str]:
 
 
 def project(
-    a: Trajectory, b: Trajectory, metric: LatentMetric, keys: tuple[str, ...]
+    a: Trajectory,
+    b: Trajectory,
+    metric: LatentMetric,
+    keys: tuple[str, ...],
+    z_normalize: bool = False,
 ) -> tuple[Coordinate, ...]:
     """These coordinates of both. The PCA is of their pooled states, as the metric embeds them."""
-    return tuple(map(_Pair(a, b, metric).coordinate, keys))
+    if z_normalize:
+        a, b = z_normalized(a), z_normalized(b)
+    return tuple(map(_Pair(a, b, _drawable(metric), "z-score" * z_normalize).coordinate, keys))
+
+
+def _drawable(metric: LatentMetric) -> LatentMetric:
+    """The nearest metric whose embedded states are coordinates, and not just its own records."""
+    if isinstance(metric, SubspaceMetric):
+        return metric.replace(base_metric=_drawable(metric.base_metric))
+    if isinstance(metric, SumMetric | GraphGeodesicMetric):
+        return _drawable(metric.base_metric)
+    embeds = metric.norm is not None or isinstance(metric, SphericalMetric)
+    return metric if embeds else EuclideanMetric()
 
 
 @dataclass
@@ -66,6 +90,7 @@ class _Pair:
     a: Trajectory
     b: Trajectory
     metric: LatentMetric
+    state_unit: str
 
     def coordinate(self, key: str) -> Coordinate:
         name = coordinate_names(self.a)[key]
@@ -81,7 +106,8 @@ class _Pair:
             return Coordinate("component", name, unit, *self._by_step(values), share)
         states = np.concatenate([self.a.valid_states, self.b.valid_states])
         values = states[:, int(key)]
-        return Coordinate("dimension", name, "", *self._by_step(values), _share(values, states))
+        share = _share(values, states)
+        return Coordinate("dimension", name, self.state_unit, *self._by_step(values), share)
 
     @cached_property
     def _embedded(self) -> Floats:
@@ -99,6 +125,7 @@ class _Pair:
             basis = np.linalg.qr(states.T @ (states @ basis)).Q
         reduced = states @ basis
         scores = reduced @ np.linalg.eigh(reduced.T @ reduced).eigenvectors[:, :-3:-1]
+        scores = np.pad(scores, [(0, 0), (0, 2 - scores.shape[1])])  # A subspace may have only one.
         # A sign is arbitrary; A starting low keeps the picture from flipping between settings.
         return np.asarray(scores * np.where(scores[0] > 0, -1, 1))
 

@@ -4,19 +4,31 @@ import math
 
 import numpy as np
 
-from warplens.analysis.walk import Walk, cost_unit
-from warplens.measures import TrajectoryComparison
+from warplens.analysis.walk import Move, Walk
+from warplens.measures import EDRMeasure, TrajectoryComparison
+from warplens.names import counted
 
 _NOTABLE_LAG = 0.02  # As a share of the longer duration.
 _NOTABLE_RATIO = 1.1
 
 
 def summarize(result: TrajectoryComparison) -> str:
-    """One sentence on how far apart A and B are, where that is worst, and who runs late."""
-    if result.bottleneck_pair is None:
-        return f"{result.diagnostics['title']} is {quantity(result.value, cost_unit(result))}."
+    """One sentence on what the measure did with A and B, where they differ, and who runs late."""
+    facts = result.diagnostics
+    if result.alignment is None:
+        return f"{facts['title']} is {quantity(result.value, facts['units']['value'])}."
     walk = Walk.of(result)
-    return f"{_shape(walk, *result.bottleneck_pair)}; {_timing(walk, result.duration_ratio)}."
+    if not walk.is_monotone:
+        return _nearest(result, walk) if walk.weights is None else _transported(result, walk)
+    shape = _edited(result, walk) if walk.is_edited else _aligned(result, walk)
+    has_pace = walk.is_path or len(result.alignment) > 1
+    return f"{shape}; {_timing(result, walk)}." if has_pace else f"{shape}."
+
+
+def value_text(result: TrajectoryComparison) -> str:
+    """The value to four digits, or whole if it is a count."""
+    is_count = result.diagnostics["measure"] == EDRMeasure.key
+    return quantity(result.value, digits=1 if is_count else 4)
 
 
 def quantity(value: float, unit: str = "", digits: int = 3) -> str:
@@ -31,21 +43,86 @@ def quantity(value: float, unit: str = "", digits: int = 3) -> str:
     return f"{text} {unit}".rstrip()
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-def _shape(walk: Walk, i: int, j: int) -> str:
+def _aligned(result: TrajectoryComparison, walk: Walk) -> str:
+    opening = "On the likeliest path" if "hard_value" in result.diagnostics else "Aligned"
+    if walk.unmatched:
+        opening = f"Aligned on {_stretch(result)}"
     if walk.worst_cost == 0:
-        return "Aligned, A and B do not differ"
-    mean, worst = (quantity(x, walk.cost_unit) for x in (walk.costs.mean(), walk.worst_cost))
-    where = f"step {i:,} of both" if i == j else f"A’s step {i:,} and B’s step {j:,}"
-    return f"Aligned, A and B are {mean} apart on average and {worst} at worst, at {where}"
+        return f"{opening}, A and B do not differ"
+    return f"{opening}, A and B are {_apart(result, walk)}, at {_worst_steps(result)}"
 
 
-def _timing(walk: Walk, duration_ratio: float | None) -> str:
-    notable = _NOTABLE_LAG * np.ptp(walk.times, axis=0).max()
-    extremes = [(walk.lags.max(), "behind"), (-walk.lags.min(), "ahead")]
+def _edited(result: TrajectoryComparison, walk: Walk) -> str:
+    matches, substitutions, *skips = (
+        walk.count(move) for move in (Move.PAIR, Move.SUBSTITUTION, Move.SKIP_A, Move.SKIP_B)
+    )
+    if (epsilon := result.diagnostics["parameters"].get("epsilon")) is not None:
+        opening = f"Within ε = {quantity(epsilon, walk.cost_unit)}, {_pairs(matches)} "
+        opening += "match" if matches > 1 else "matches"
+        if substitutions:
+            opening += f", {substitutions:,} {_be(substitutions)} substituted"
+    elif matches:
+        opening = f"{_pairs(matches).capitalize()} {_be(matches)} {_apart(result, walk)}"
+    else:
+        opening = "No pair is worth its cost"
+    if walk.unmatched and matches + substitutions:
+        opening += f" on {_stretch(result)}"
+    if not any(skips):
+        return f"{opening}, and no step is skipped"
+    of_a, of_b = (f"{count:,}" if count else "none" for count in skips)
+    return f"{opening}, and {of_a} of A’s steps and {of_b} of B’s are skipped"
+
+
+def _nearest(result: TrajectoryComparison, walk: Walk) -> str:
+    if walk.worst_cost == 0:
+        return "Whatever their order, A and B visit the same states."
+    return (
+        f"Whatever their order, every state lies within {quantity(result.value, walk.cost_unit)} "
+        f"of the other trajectory; the witness pair is {_worst_steps(result)}."
+    )
+
+
+def _transported(result: TrajectoryComparison, walk: Walk) -> str:
+    shift = float(np.average(np.abs(walk.lags), weights=walk.weights))
+    in_time = f"and {_duration(shift, walk.time_unit)} in time" if shift else "and not in time"
+    return (
+        f"To become B, A’s mass moves {quantity(result.shape_distortion or 0, walk.cost_unit)} in "
+        f"state {in_time} on average; the farthest move is "
+        f"{quantity(walk.worst_cost, walk.cost_unit)}, at {_worst_steps(result)}."
+    )
+
+
+def _apart(result: TrajectoryComparison, walk: Walk) -> str:
+    mean, worst = (
+        quantity(x or 0, walk.cost_unit) for x in (result.shape_distortion, walk.worst_cost)
+    )
+    return f"{mean} apart on average and {worst} at worst"
+
+
+def _worst_steps(result: TrajectoryComparison) -> str:
+    assert result.bottleneck_pair is not None
+    i, j = result.bottleneck_pair
+    return f"step {i:,} of both" if i == j else f"A’s step {i:,} and B’s step {j:,}"
+
+
+def _stretch(result: TrajectoryComparison) -> str:
+    assert result.alignment is not None
+    first, last = result.alignment[[0, -1], 1]
+    return f"B’s step {first:,}" if first == last else f"B’s steps {first:,}–{last:,}"
+
+
+def _pairs(count: int) -> str:
+    return counted(count, "pair") if count else "no pair"
+
+
+def _be(count: int) -> str:
+    return "is" if count == 1 else "are"
+
+
+def _timing(result: TrajectoryComparison, walk: Walk) -> str:
+    assert result.times is not None and result.lags is not None
+    notable = _NOTABLE_LAG * np.ptp(result.times, axis=0).max()
+    extremes = [(result.lags.max(), "behind"), (-result.lags.min(), "ahead")]
     spans = [
         f"{_duration(span, walk.time_unit)} {side}"
         for span, side in sorted(extremes, reverse=True)
@@ -54,8 +131,9 @@ def _timing(walk: Walk, duration_ratio: float | None) -> str:
     if not spans:
         return "they keep the same pace"
     clause = f"B runs up to {' and '.join(spans)}"
-    if duration_ratio and max(duration_ratio, 1 / duration_ratio) > _NOTABLE_RATIO:
-        clause += f", and lasts {quantity(duration_ratio)}× as long"
+    ratio = None if walk.unmatched else result.duration_ratio
+    if ratio and max(ratio, 1 / ratio) > _NOTABLE_RATIO:
+        clause += f", and lasts {quantity(ratio)}× as long"
     return clause
 
 

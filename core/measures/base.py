@@ -1,6 +1,6 @@
 """What every measure offers: `distance`, `compare`, `pairwise` and `fit`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -97,6 +97,16 @@ class Measure(Declared):
         return self.key
 
     @property
+    def unit(self) -> str:
+        """Of the value; empty if it has none."""
+        return self.raw_unit
+
+    @property
+    def raw_unit(self) -> str:
+        """Of the value before it is normalised, and so of the ledger and the accumulated costs."""
+        return str(self.local_metric.unit)
+
+    @property
     def is_metric(self) -> bool:
         """Whether the triangle inequality holds under this configuration."""
         return False
@@ -108,12 +118,25 @@ class Measure(Declared):
 
     def fit(self, reference: CollectionLike) -> Self:
         """A copy whose data-dependent parameters, if it has any, come from `reference`."""
-        members = [self.prepare(each) for each in as_trajectories(reference)]
-        return self.replace(local_metric=self.local_metric.fit(members))
+        return self.replace(local_metric=self.fit_metric(reference))
+
+    def fit_metric(self, reference: CollectionLike) -> LatentMetric:
+        """The local metric alone, fitted on what it will see of `reference`."""
+        metric: LatentMetric = self.local_metric
+        return metric.fit([self.prepare(each) for each in as_trajectories(reference)])
+
+    @property
+    def preparation(self) -> Hashable:
+        """Equal for measures that `prepare` alike, which can share a fitted local metric."""
+        return bool(self.z_normalize)
 
     def prepare(self, trajectory: Trajectory) -> Trajectory:
         """The trajectory as the local metric sees it."""
         return z_normalized(trajectory) if self.z_normalize else trajectory
+
+    def check(self, a: Trajectory, b: Trajectory) -> None:
+        """Refuse a pair that the constraints leave no alignment. This needs no `fit`."""
+        self._check([self.prepare(a)], [self.prepare(b)])
 
     def distance(self, a: TrajectoryLike, b: TrajectoryLike) -> float:
         """The value alone, in memory linear in the lengths."""

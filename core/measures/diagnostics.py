@@ -26,6 +26,12 @@ def diagnostics(
         "local_metric": declared["local_metric"],
         "fields": [f for f in fields if f != "times" or in_seconds(a, b)],
         "aggregation": measure.aggregation,
+        "is_monotone": measure.is_monotone,
+        "units": {
+            "value": measure.unit,
+            "raw": measure.raw_unit,
+            "cost": measure.local_metric.unit,
+        },
         "normalize": declared.get("normalize", "none"),
         "boundary": declared.get("boundary", "closed"),
         "steps": measure.steps,

@@ -79,6 +79,10 @@ class DTWMeasure(warping.WarpingMeasure):
     def quantity(self) -> str:
         return _NAMES[self.normalize][1].format(self.key)
 
+    @property
+    def unit(self) -> str:
+        return f"√{self.raw_unit}" if self.raw_unit and self.normalize == "root" else self.raw_unit
+
     @cached_property
     def _one_sweep(self) -> bool:
         return self.normalize != "least_mean" and self.multiscale_radius is None

@@ -68,6 +68,15 @@ class EDwPMeasure(PolylineMeasure):
         return "edwp_normalized" if self._normalized else "edwp"
 
     @property
+    def unit(self) -> str:
+        return super().raw_unit if self._normalized else self.raw_unit
+
+    @property
+    def raw_unit(self) -> str:
+        length = super().raw_unit
+        return length and f"{length}²"
+
+    @property
     def is_symmetric(self) -> bool:
         return not self._inside
 

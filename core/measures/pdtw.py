@@ -1,5 +1,6 @@
 """DTW on the means of frames."""
 
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,10 @@ class PDTWMeasure(DTWMeasure):
     needs_states = True
 
     frame_size = param.Integer(4, bounds=(1, 10**9), doc="The states that one mean stands for.")
+
+    @property
+    def preparation(self) -> Hashable:
+        return super().preparation, self.frame_size
 
     def prepare(self, trajectory: Trajectory) -> Trajectory:
         return in_frames(super().prepare(trajectory), self.frame_size, self.local_metric.average)

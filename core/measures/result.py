@@ -58,6 +58,7 @@ class TrajectoryComparison:
         skipped: The valid steps of A, and of B, that an edit or an open end left unpaired.
         ledger: The charges that add up to the raw value, for measures that are sums.
         weights: (L,) the mass on each pair, where pairs do not count alike. The scores use it.
+        start_times: When A and B start, on the clock of `times`.
     """
 
     value: float
@@ -74,6 +75,7 @@ class TrajectoryComparison:
     skipped: tuple[Ints, Ints] | None = None
     ledger: Ledger | None = None
     weights: Floats | None = None
+    start_times: tuple[float, float] = (0.0, 0.0)
 
     def __post_init__(self) -> None:
         for value in vars(self).values():
@@ -126,6 +128,7 @@ def score(
         skipped=(a.steps[left_out[0]], b.steps[left_out[1]]),
         ledger=found.ledger,
         weights=found.weights,
+        start_times=(float(one.start), float(other.start)),
     )
 
 

@@ -28,7 +28,7 @@ from warplens.measures.thresholded import EDRMeasure, LCSSMeasure
 from warplens.measures.transport import TransportMeasure
 from warplens.measures.twed import TWEDMeasure
 from warplens.measures.windows import WINDOWS, Window
-from warplens.metrics import BASE_METRICS, CODE_METRICS, METRICS
+from warplens.metrics import BASE_METRICS, CODE_METRICS, METRICS, LatentMetric
 from warplens.metrics.base import Code
 
 MEASURES: dict[str, type[Measure]] = registry(
@@ -85,16 +85,27 @@ def to_settings(declared: Declared | None, choice: str = "measure") -> dict[str,
     settings: dict[str, Any] = {choice: declared.key}
     for name in settings_of(type(declared)) if declared.key in CHOICES[choice] else ():
         value = getattr(declared, name)
-        if name in CHOICES:
-            settings |= to_settings(value, name)
-        else:
-            settings[name] = ",".join(map(repr, value)) if isinstance(value, tuple) else value
+        settings |= to_settings(value, name) if name in CHOICES else {name: as_setting(value)}
     return settings
 
 
-def from_settings(settings: Mapping[str, Any]) -> Measure:
-    """The unfitted measure. Values may be text, and a setting that has no effect is an error."""
+def as_setting(value: Any) -> Any:
+    """A parameter's value as flat settings hold it."""
+    if isinstance(value, Declared):
+        return value.key
+    return ",".join(map(repr, value)) if isinstance(value, tuple) else value
+
+
+def from_settings(
+    settings: Mapping[str, Any], metrics: Mapping[str, LatentMetric] | None = None
+) -> Measure:
+    """The unfitted measure. Values may be text, and a setting that has no effect is an error.
+
+    `local_metric` may also name one of `metrics`.
+    """
     unused = expand_shorthand(settings)
+    if metrics and unused.get("local_metric") in metrics:
+        unused["local_metric"] = metrics[unused["local_metric"]]
     built = _build("measure", unused)
     assert isinstance(built, Measure)
     for name in unused:
@@ -141,10 +152,11 @@ def _stated(declared: Declared) -> list[str]:
     ]
 
 
-def to_python(declared: Declared) -> str:
+def to_python(declared: Declared, **given: str) -> str:
     """Code that builds this object, unfitted, after `import warplens as wl`.
 
-    A function appears under its own name, and data under that of its parameter.
+    A function appears under its own name, and data under that of its parameter. `given` has the
+    code for any setting that is to be spelled otherwise.
     """
     arguments = [
         f"{name}={_spelled(name, value)}"
@@ -153,8 +165,8 @@ def to_python(declared: Declared) -> str:
     ]
     for name in _stated(declared):
         value = getattr(declared, name)
-        if not isinstance(value, Declared):
-            arguments.append(f"{name}={value!r}")
+        if name in given or not isinstance(value, Declared):
+            arguments.append(f"{name}={given.get(name, repr(value))}")
         else:
             is_named = not settings_of(type(value)) and value.key not in CODE_METRICS
             code = repr(value.key) if is_named else to_python(value)
@@ -170,6 +182,8 @@ def _spelled(name: str, value: Any) -> str:
 
 def _build(choice: str, unused: dict[str, Any]) -> Declared | None:
     key = unused.pop(choice, None)
+    if isinstance(key, Declared):
+        return key
     if key == NOTHING and choice == "window":
         return None
     if key not in CHOICES[choice] and choice.endswith("metric") and key in METRICS | CODE_METRICS:
@@ -179,14 +193,15 @@ def _build(choice: str, unused: dict[str, Any]) -> Declared | None:
         )
     kind = look_up(CHOICES[choice], key, choice.replace("_", " "))
     values = {
-        name: _build(name, unused) if name in CHOICES else _parse(name, parameter, unused.pop(name))
+        name: _build(name, unused) if name in CHOICES else parse_value(parameter, unused.pop(name))
         for name, parameter in settings_of(kind).items()
         if name in unused
     }
     return kind(**values)
 
 
-def _parse(name: str, parameter: Any, value: Any) -> Any:
+def parse_value(parameter: Any, value: Any) -> Any:
+    """Text as the type that a parameter takes. Its bounds and options are not checked."""
     if isinstance(value, str) and value.lower() == NOTHING and parameter.allow_None:
         return None if isinstance(parameter, param.Number) else value
     if isinstance(value, str) and isinstance(parameter, param.Boolean):
@@ -197,7 +212,8 @@ def _parse(name: str, parameter: Any, value: Any) -> Any:
     try:
         return int(value) if whole else float(value)
     except ValueError:
-        raise InputError(f"{name} must be a {'whole ' * whole}number, not {value!r}.") from None
+        wanted = "a whole number" if whole else "a number"
+        raise InputError(f"{parameter.name} must be {wanted}, not {value!r}.") from None
 
 
 def _no_effect(name: str, built: Measure) -> str:

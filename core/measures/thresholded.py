@@ -34,24 +34,32 @@ class ThresholdedMeasure(BorderedEditMeasure):
         None,
         "States match when at most this far apart. Fitting suggests one.",
         most=sys.float_info.max,
-        label="ε",
+        label="Threshold ε",
     )
 
+    @property
+    def raw_unit(self) -> str:
+        return ""
+
     def fit(self, reference: CollectionLike) -> Self:
-        """Unless ε was given, suggest the one at which 14% of the pairs of states match."""
+        """Unless ε was given, it becomes the suggested one."""
         members = as_trajectories(reference)
         fitted = super().fit(members)
         if self.epsilon is None or self._suggested:
-            fitted = fitted.replace(epsilon=fitted.replace(epsilon=0.0)._suggest(members))
+            fitted = fitted.replace(epsilon=fitted.suggest_epsilon(members))
             fitted._suggested = True
         return fitted
 
-    def _suggest(self, members: Any) -> float:
+    def suggest_epsilon(self, reference: CollectionLike) -> float:
+        """The ε at which 14% of the pairs of states match, under the local metric as it is."""
+        members = as_trajectories(reference)
         if not members:
             raise InputError("There is nothing to fit on. Give at least one trajectory.")
         members = members[:: len(members) // _SAMPLED_TRAJECTORIES + 1]
         halves = (members[::2], members[1::2]) if len(members) > 1 else (members, members)
-        sides = [np.concatenate([c.points for c in curves]) for curves in self._curves(*halves)]
+        # A window has no say in it, and might refuse some of the reference.
+        free = type(self)(local_metric=self.local_metric, z_normalize=self.z_normalize)
+        sides = [np.concatenate([c.points for c in curves]) for curves in free._curves(*halves)]
         rows, columns = (
             np.unique(np.linspace(0, len(side) - 1, _SAMPLED_STATES).astype(int)) for side in sides
         )
@@ -98,7 +106,9 @@ class LCSSMeasure(ThresholdedMeasure):
     mismatch = math.inf
 
     boundary = only_closed()
-    delta = price(None, "Matched states may lie at most this far apart in time.", label="Δ")
+    delta = price(
+        None, "Matched states may lie at most this far apart in time.", label="Largest lag Δ"
+    )
     delta_unit: Any = param.Selector(
         objects={"Steps": "steps", "Seconds": "seconds"},
         label="Unit of Δ",
