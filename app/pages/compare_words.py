@@ -47,7 +47,7 @@ def figures(
     distance = _figure("distance", facts["title"], result.value, facts["units"]["value"], reading)
     distance["text"] = value_text(result)
     kind, leash = (frechet.diagnostics["title"], frechet.value) if frechet else ("Fréchet", None)
-    beside = [_figure("frechet", kind, leash, walk.cost_unit, "shortest possible leash")]
+    beside = [_figure("frechet", kind, leash, walk.cost_unit, "shortest leash for all states")]
     worst, *scores = _scores(result, walk)
     return [distance, worst, *beside * (kind != facts["title"]), *scores]
 

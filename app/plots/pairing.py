@@ -32,7 +32,7 @@ class Pairing:
         self._strokes = new_source("xs", "ys", "color", "width")
         self._dots = new_source("x", "y", "size")
         veil = Quad(left="left", right="right", bottom="bottom", top="top", line_color=None)
-        veil.update(fill_color=PAPER, fill_alpha=0.45, hatch_pattern="/", hatch_alpha=0.3)
+        veil.update(fill_color=PAPER, fill_alpha=0.6, hatch_pattern="/", hatch_alpha=0.13)
         lines = MultiLine(xs="xs", ys="ys", line_color="color", line_width="width")
         lines.update(line_join="bevel", line_cap="round")
         chart.draw(self._ends, veil)

@@ -67,10 +67,14 @@ def _edited(result: TrajectoryComparison, walk: Walk) -> str:
         opening = "No pair is worth its cost"
     if walk.unmatched and matches + substitutions:
         opening += f" on {_stretch(result)}"
-    if not any(skips):
-        return f"{opening}, and no step is skipped"
-    of_a, of_b = (f"{count:,}" if count else "none" for count in skips)
-    return f"{opening}, and {of_a} of A’s steps and {of_b} of B’s are skipped"
+    return f"{opening}, and {_skipped(*skips)} skipped"
+
+
+def _skipped(of_a: int, of_b: int) -> str:
+    if of_a and of_b:
+        return f"{of_a:,} of A’s steps and {of_b:,} of B’s are"
+    count = of_a or of_b
+    return f"{count:,} of {'A' if of_a else 'B'}’s steps {_be(count)}" if count else "no step is"
 
 
 def _nearest(result: TrajectoryComparison, walk: Walk) -> str:
