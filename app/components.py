@@ -146,9 +146,13 @@ class Notices(Component):
     question = param.Dict(doc="A `Question`'s spec.")
 
 
-class Navigation(Component):
-    """Links to the pages. It keeps the URL up to date; only a change of page enters the history."""
+class Frame(Component):
+    """The header, the sidebar and the pages. It keeps the URL up to date."""
 
+    logo = param.String()
+    theme: Any = param.Selector(objects=["", "light", "dark"], doc="Empty follows the system.")
+    sidebar = Child()
+    main = Children()
     pages = param.List()
     page = param.String()
     query = param.String()

@@ -6,14 +6,11 @@ from typing import Any, Protocol
 from urllib.parse import urlencode
 
 import panel as pn
-from panel.util.parameters import edit_readonly
-from panel_material_ui.template.base import Page as Frame
 
 from warplens import assets
-from warplens.app.components import Grid, Navigation, Notices
+from warplens.app.components import Frame, Grid, Notices
 from warplens.app.declarations import Metrics
 from warplens.app.files import shared_files
-from warplens.app.plots.style import THEME
 from warplens.app.sidebar import Sidebar
 from warplens.app.state import State, View
 
@@ -45,33 +42,21 @@ class Shell:
 
         self._pages: dict[str, Page] = {}
         self._slots = {name: Grid() for name in PAGES}
-        self._navigation, self._notices = (
-            Navigation(pages=list(PAGES), page=self._page_name),
-            Notices(),
-        )
-        self._navigation.on_msg(lambda event: state.go_to(event.data["page"]))
+        self._notices, sidebar, logo = Notices(), Sidebar(state), assets.data_url("logo.svg")
         self._notices.on_msg(self._take_reply)
         self._show_page()
-        sidebar = Sidebar(state)
         self.frame = Frame(
-            title="warplens",
-            logo=assets.data_url("logo.svg"),
-            meta_icon=assets.data_url("logo.svg"),
-            site_url="",
-            header=[self._navigation],
+            logo=logo,
+            pages=list(PAGES),
+            page=self._page_name,
+            theme=query["theme"] if query.get("theme") in Frame.param.theme.objects else "",
+            sidebar=sidebar.form,
             main=[*self._slots.values(), self._notices],
-            sidebar=[sidebar.form],
-            sidebar_width=284,
-            sidebar_resizable=False,
-            busy_indicator=None,
-            stylesheets=[assets.text("theme.css"), assets.text("frame.css")],
-            raw_css=[assets.text("document.css")],
         )
-        # The frame would otherwise be redrawn twice for each message from any visitor.
-        with edit_readonly(self.frame):
-            self.frame.busy = False
-        self.frame.param.watch(lambda _: state.refresh(), "dark_theme")
-        document.theme = THEME
+        self.frame.on_msg(lambda event: state.go_to(event.data["page"]))
+        self.frame.param.watch(lambda _: state.refresh(), "theme")
+        document.template = assets.text("page.html")
+        document.template_variables.update(logo=logo, theme_css=assets.text("theme.css"))
         document.on_session_destroyed(lambda _: state.close())
         state.views += [sidebar, self]
         state.refresh()
@@ -100,9 +85,9 @@ class Shell:
         fields |= state.choices.to_query()
         for page in self._pages.values():
             fields |= page.to_query()
-        fields["theme"] = "dark" if self.frame.dark_theme else None
+        fields["theme"] = self.frame.theme or None
         given = {name: value for name, value in fields.items() if value is not None}
-        self._navigation.param.update(page=self._page_name, query=urlencode(given, safe=":/,"))
+        self.frame.param.update(page=self._page_name, query=urlencode(given, safe=":/,"))
 
     def _show_page(self) -> None:
         """The others stay as they are, out of sight, so that going back costs nothing."""

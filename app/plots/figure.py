@@ -8,7 +8,6 @@ import panel as pn
 
 from warplens.app.components import Card
 from warplens.app.plots.chart import Chart
-from warplens.app.plots.style import THEME
 
 Parts = TypeVarTuple("Parts")
 
@@ -23,7 +22,7 @@ class Figure(Generic[*Parts]):
 
     def __init__(self, chart: Chart, **card: Any) -> None:
         self.chart = chart
-        self.card = Card(plot=pn.pane.Bokeh(chart.plot, theme=THEME, margin=0), **card)
+        self.card = Card(plot=pn.pane.Bokeh(chart.plot, margin=0), **card)
         self._draw_changes = skipping_repeats(self._draw)
 
     def show(self, *parts: Any, failed: bool = False) -> None:

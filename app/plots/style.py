@@ -1,7 +1,6 @@
 """The plots' colours. Axes and grids take theirs from the page's theme, in card.css."""
 
 from bokeh.models import Scatter
-from bokeh.themes import Theme
 
 # These read on light and on dark, and match the swatches of theme.css.
 A, B = "#3d85e0", "#ec8a1b"
@@ -9,9 +8,6 @@ TEAL, REACHABLE, GREY, WORST = "#17a398", "#35b8a9", "#8792a2", "#e8356d"
 SUBSTITUTED = "#a24be0"
 INK, SLATE, PAPER = "#141a29", "#626d82", "#ffffff"
 HALO = "#ffffffcc"  # Beneath a line, so that it shows on any colour.
-
-# Panel's Material page restyles, in the browser, every kind of model that the theme does not name.
-THEME = Theme(json={"attrs": {"Plot": {}, "Grid": {}, "Axis": {}}})
 
 
 def worst_marker() -> Scatter:
