@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from warplens.errors import Cancelled, InputError
-from warplens.runtime import cancellable, check_cancelled
+from warplens.runtime import cancellable, check_cancelled, serial_blas
 
 Result = TypeVar("Result")
 Schedule = Callable[[Callable[[], None]], object]
@@ -62,7 +62,7 @@ class Job(Generic[Result]):
         result, error = None, None
         stop.wait(self.delay)
         try:
-            with self._turn, cancellable(stop):
+            with self._turn, cancellable(stop), serial_blas:
                 check_cancelled()
                 result = work()
         except Cancelled:

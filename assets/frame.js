@@ -1,6 +1,7 @@
 import {follow, html, icon} from "warplens/dom.js";
 
 const NARROW = matchMedia("(max-width: 700px)");
+const AFTER_THE_PAINT = 80; // Milliseconds. Writing the URL takes as long as painting a plot.
 
 function toggleTheme(model) {
   const {dataset} = document.documentElement;
@@ -15,14 +16,17 @@ function navigation(model, main) {
     html("button", {click: () => model.send_msg({page})}, page[0].toUpperCase() + page.slice(1)),
   );
 
-  let shown = model.page;
+  const record = (how) => model.query && history[how](null, "", `?${model.query}`);
+  let shown = model.page,
+    timer;
   follow(model, ["page", "query"], () => {
     const hasTurned = model.page !== shown;
     shown = model.page;
     buttons.forEach((button, k) => (button.ariaCurrent = model.pages[k] === shown ? "page" : null));
     if (hasTurned) main.scrollTo(0, 0);
-    const record = hasTurned && inAddress() !== shown ? "pushState" : "replaceState";
-    if (model.query) history[record](null, "", `?${model.query}`);
+    clearTimeout(timer);
+    if (hasTurned && inAddress() !== shown) record("pushState");
+    else timer = setTimeout(record, AFTER_THE_PAINT, "replaceState");
   });
   addEventListener("popstate", () => model.send_msg({page: inAddress()}));
   return html("nav", {"aria-label": "Pages"}, buttons);

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ContextDecorator, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any
@@ -61,7 +61,7 @@ def run_all(tasks: Iterable[Callable[[], None]], threads: int | None = None) -> 
             stop.set()
             raise
 
-    with _serial_blas:
+    with serial_blas:
         pool = _pool(os.getpid())
         with cancellable(stop):
             helpers = [
@@ -82,27 +82,35 @@ def _pool(process_id: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(core_count(), thread_name_prefix="warplens")
 
 
-class _SerialBlas:
-    """Holds BLAS to one thread while any job is using the pool, which already fills the cores."""
+class _SerialBlas(ContextDecorator):
+    """Holds BLAS to one thread while any caller is inside.
+
+    Its own threads would compete with the pool's, and their number changes a product's last bits.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._jobs = 0
-        self._controller: Any = None
-        self._limit: Any = None
+        self._callers = 0
+        self._usual: list[tuple[Any, int]] = []
 
     def __enter__(self) -> None:
         with self._lock:
-            if self._jobs == 0:
-                self._controller = self._controller or ThreadpoolController()
-                self._limit = self._controller.limit(limits=1, user_api="blas")
-            self._jobs += 1
+            if self._callers == 0:
+                self._usual = [(library, library.num_threads) for library in _blas_libraries()]
+                for library, _ in self._usual:
+                    library.set_num_threads(1)
+            self._callers += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
-            self._jobs -= 1
-            if self._jobs == 0:
-                self._limit.restore_original_limits()
+            self._callers -= 1
+            for library, threads in self._usual if self._callers == 0 else ():
+                library.set_num_threads(threads)
 
 
-_serial_blas = _SerialBlas()
+@cache
+def _blas_libraries() -> list[Any]:
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+
+
+serial_blas = _SerialBlas()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from numpy.testing import assert_allclose
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import warplens as wl
 from warplens.errors import Cancelled
@@ -46,6 +46,14 @@ def test_concurrent_jobs_agree_and_leave_blas_as_it_was(rng):
         for job in [visitors.submit(partial(measure.pairwise, runs)) for _ in range(12)]:
             assert_allclose(job.result(), expected, 1e-12)
     assert [library["num_threads"] for library in threadpool_info()] == before
+
+
+def test_values_do_not_depend_on_the_number_of_blas_threads(rng):
+    runs, found = rng.normal(size=(2, 500, 300)), set()
+    for threads in 1, 2:
+        with threadpool_limits(threads):
+            found.add(wl.DTWMeasure(local_metric="mahalanobis").fit(runs).distance(*runs))
+    assert len(found) == 1
 
 
 def test_a_cache_file_with_another_signatures_code_is_not_used(tmp_path):

@@ -92,9 +92,8 @@ class FreeSpace:
         at_a, at_b = _among_valid(self._a, viewport.a), _among_valid(self._b, viewport.b)
         leashes = self._measure.leashes(x, y, at_a, at_b)
         slopes = np.full_like(leashes, 1e-150)
-        for axis, span in enumerate(viewport):
-            if span.pixels > 1:
-                slopes += np.abs(np.gradient(leashes, axis=axis))
+        slopes[1:] += np.abs(leashes[1:] - leashes[:-1])
+        slopes[:, 1:] += np.abs(leashes[:, 1:] - leashes[:, :-1])
         leashes[_off_curve(self._a, viewport.a)] = np.nan
         leashes[:, _off_curve(self._b, viewport.b)] = np.nan
         return x, y, leashes, slopes

@@ -12,6 +12,7 @@ from warplens.data import Collection, CollectionLike, Trajectory, as_collection
 from warplens.data.compatibility import MAP_KEY, check_comparable
 from warplens.errors import InputError
 from warplens.names import choose, counted, listed
+from warplens.runtime import serial_blas
 
 METHODS = {"procrustes": "an orthogonal Procrustes map", "linear": "a linear map"}
 HELD_OUT_EVERY = 4
@@ -60,6 +61,7 @@ class SpaceMap:
             "sha256": hashlib.sha256(self.matrix.tobytes() + self.offset.tobytes()).hexdigest(),
         }
 
+    @serial_blas
     def apply(self, runs: CollectionLike) -> Collection:
         """The same trajectories in the target's space, each with a record of this map."""
         runs = as_collection(runs)
@@ -80,6 +82,7 @@ class SpaceMap:
         return runs.noting(self.sentence, trajectories=mapped)
 
 
+@serial_blas
 def fit_map(
     source: CollectionLike,
     target: CollectionLike,

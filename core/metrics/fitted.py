@@ -13,6 +13,7 @@ from warplens.data.compatibility import check_comparable
 from warplens.data.trajectory import LARGEST_VALUE
 from warplens.errors import InputError
 from warplens.metrics.base import LatentMetric
+from warplens.runtime import serial_blas
 
 MOST_COVARIANCE_DIMENSIONS = 16_384
 _SINGULAR_SHRINKAGE = 0.01
@@ -129,6 +130,7 @@ class MahalanobisMetric(FittedMetric):
         if (np.abs(array - array.T) > 1e-6 * np.outer(spread, spread)).any():
             raise InputError("covariance must be symmetric.")
 
+    @serial_blas
     def _estimate(self, moments: "_Moments") -> tuple[Floats, dict[str, Any]]:
         dim, count = len(moments.scales), moments.count
         if dim > MOST_COVARIANCE_DIMENSIONS:
@@ -147,6 +149,7 @@ class MahalanobisMetric(FittedMetric):
         covariance = _shrunk(correlation, shrinkage) * np.outer(moments.scales, moments.scales)
         return covariance, {"shrinkage": shrinkage}
 
+    @serial_blas
     def _transform(self, states: Floats) -> Floats:
         return states @ self._whitening[0]
 
@@ -154,6 +157,7 @@ class MahalanobisMetric(FittedMetric):
         return gradient @ self._whitening[0].T
 
     @cached_property
+    @serial_blas
     def _whitening(self) -> tuple[Floats, float]:
         """W with W Wᵀ = Σ⁻¹, and the shrinkage that it took to invert Σ."""
         covariance = np.asarray(self.covariance)

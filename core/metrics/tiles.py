@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from warplens.arrays import Floats, Ints
 from warplens.kernels.lanes import LANES
 from warplens.kernels.norms import EUCLIDEAN, SQUARED, fill_tile, repair_tile
+from warplens.runtime import serial_blas
 
 Picks = slice | Ints
 
@@ -73,7 +74,9 @@ class ProductTiles(Tiles):
 
     def fill(self, rows: Picks, columns: Picks, out: NDArray[Any]) -> None:
         left, right = self._left[rows], self._right[columns]
-        np.matmul(left, right.T, out=out[: len(left) * len(right)].reshape(len(left), len(right)))
+        tile = out[: len(left) * len(right)].reshape(len(left), len(right))
+        with serial_blas:
+            np.matmul(left, right.T, out=tile)
         repair_tile(self._x, self._y, self._rows[rows], self._columns[columns], self._floors, out)
 
 
