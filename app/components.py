@@ -4,7 +4,6 @@
 """
 
 import json
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -16,19 +15,10 @@ from warplens import assets
 from warplens.app.fields import Field, Message
 
 
-def _with_imports(script: str) -> dict[str, str]:
-    """An import map for a script and whatever it imports as "warplens/…"."""
-    modules = {f"warplens/{script}": assets.data_url(script)}
-    for imported in re.findall(r'from "warplens/(\w+\.js)"', assets.text(script)):
-        modules |= _with_imports(imported)
-    return modules
-
-
 class Component(JSComponent):
     def __init_subclass__(cls) -> None:
         name = cls.__name__.lower()
         cls._esm = f'export {{render}} from "warplens/{name}.js";'
-        cls._importmap = {"imports": _with_imports(f"{name}.js")}
         inherited = cls._stylesheets or [assets.text("base.css")]
         cls._stylesheets = [f"{inherited[0]}{assets.text(f'{name}.css')}"]
 

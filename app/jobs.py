@@ -1,8 +1,11 @@
 """Work off the event loop, of which only the latest request counts."""
 
 import logging
+import os
+import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -14,6 +17,7 @@ Schedule = Callable[[Callable[[], None]], object]
 
 _log = logging.getLogger(__name__)
 _NO_REQUEST = object()
+_QUICK = 0.1  # Seconds after which work gives way to other visitors' quick changes.
 
 
 class Job(Generic[Result]):
@@ -61,6 +65,7 @@ class Job(Generic[Result]):
     def _run(self, work: Callable[[], Result], stop: threading.Event) -> None:
         result, error = None, None
         stop.wait(self.delay)
+        (demotion := threading.Timer(_QUICK, _give_way, [threading.get_native_id()])).start()
         try:
             with self._turn, cancellable(stop), serial_blas:
                 check_cancelled()
@@ -72,6 +77,8 @@ class Job(Generic[Result]):
         except Exception as fault:
             _log.exception("A computation failed")
             error = f"warplens failed with {type(fault).__name__}. The server’s log says where."
+        finally:
+            demotion.cancel()
         if not stop.is_set():
             self._schedule(partial(self._deliver, stop, result, error))
 
@@ -79,3 +86,9 @@ class Job(Generic[Result]):
         if not stop.is_set():
             self._result, self.error, self.is_running = result, error, False
             self._finished()
+
+
+def _give_way(thread: int) -> None:
+    if sys.platform == "linux":  # Elsewhere, a priority belongs to the whole process.
+        with suppress(ProcessLookupError):
+            os.setpriority(os.PRIO_PROCESS, thread, 19)

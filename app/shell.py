@@ -56,7 +56,9 @@ class Shell:
         self.frame.on_msg(lambda event: state.go_to(event.data["page"]))
         self.frame.param.watch(lambda _: state.refresh(), "theme")
         document.template = assets.text("page.html")
-        document.template_variables.update(logo=logo, theme_css=assets.text("theme.css"))
+        document.template_variables.update(
+            logo=logo, theme_css=assets.text("theme.css"), scripts=assets.import_map()
+        )
         document.on_session_destroyed(lambda _: state.close())
         state.views += [sidebar, self]
         state.refresh()

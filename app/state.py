@@ -179,11 +179,18 @@ class State:
             self._draw()
 
     def _draw(self) -> None:
-        if not self._has_loaded:  # Panel loses changes that are made while the browser loads.
+        # Panel loses changes made between the browser's fetching the page's models and its
+        # showing them. Any made earlier arrive with the models, and are in the first paint.
+        if not self._has_loaded and self._is_connected:
             return
         with pn.io.hold(self._document):
             for view in self.views:
                 view.draw()
+
+    @property
+    def _is_connected(self) -> bool:
+        session = getattr(self._document.session_context, "session", None)
+        return session is None or session.connection_count > 0
 
     def _finish_loading(self) -> None:
         self._has_loaded = True

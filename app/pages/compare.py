@@ -109,7 +109,7 @@ class ComparePage:
     def _follow_view(self, plot: str, event: Any) -> None:
         width, height = (min(max(int(count), 1), _MOST_PIXELS) for count in event.data["pixels"])
         self._pixels[plot] = width, height
-        if self._details is None and self._found.free:
+        if self._details is None and plot == "free":
             self._add_details()
         self._look(zoom=parse_zoom(event.data["zoom"]) if event.data["zoom"] else None)
 
