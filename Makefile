@@ -22,7 +22,7 @@ lint: $(VENV)/$(STAMP)-dev
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
-	$(VENV)/bin/lint-imports
+	$(VENV)/bin/lint-imports --no-logo
 
 # The peers need older versions of numba and numpy, so they get an environment of their own.
 bench: $(BENCH_VENV)/bin/python

@@ -19,6 +19,9 @@ _log = logging.getLogger(__name__)
 _NO_REQUEST = object()
 _QUICK = 0.1  # Seconds after which work gives way to other visitors' quick changes.
 
+# A change passes from thread to thread a dozen times, and each handover may wait this long.
+sys.setswitchinterval(0.0005)
+
 
 class Job(Generic[Result]):
     """One step of a page's work. It keeps its last result, and cancels a superseded request.

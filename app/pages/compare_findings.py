@@ -49,27 +49,39 @@ class Finder:
             return found
         a, b, metric = selection.a, selection.b, measure.local_metric
         found.result = self._result(_compare, measure, a, b)
+        # On a cold start, compiling the free space's kernels would hold up the first plot.
+        if self._has_first_plot:
+            self._find_free_space(found, selection, options, free_pixels)
         if found.result is None:
-            return found
+            return Findings()
 
         cells = options.viewport(a, b, costs_pixels).cells(len(a), len(b))
         found.costs = self._costs(cost_raster, measure, a, b, cells, options.table(measure))
         found.axes = self._axes(project, a, b, metric, options.axis_keys(a), measure.z_normalize)
-        # On a cold start, compiling the free space's kernels would hold up the first plot.
-        self._has_first_plot |= found.costs is not None
-        if not self._has_first_plot:
-            return found
-
-        same_space = a, b, metric, to_settings(frechet_beside(measure))
-        found.space = space = self._space(FreeSpace, measure, a, b, key=same_space)
-        if space is None:
-            return found
-        epsilon = space.distance if options.leash is None else options.leash
-        viewport = options.viewport(a, b, free_pixels)
-        found.free = self._free(FreeSpace.raster, space, epsilon, viewport)
-        same_context = selection.readings, selection.flat_settings
-        found.context = self._context(_context, measure, selection, key=same_context)
+        if found.costs is not None and not self._has_first_plot:
+            self._has_first_plot = True
+            self._find_free_space(found, selection, options, free_pixels)
+        if found.space is not None:
+            same_context = selection.readings, selection.flat_settings
+            found.context = self._context(_context, measure, selection, key=same_context)
         return found
+
+    def _find_free_space(
+        self, found: Findings, selection: Selection, options: Options, pixels: Pixels
+    ) -> None:
+        a, b, measure = selection.a, selection.b, selection.measure
+        assert measure is not None
+        same_space = a, b, measure.local_metric, to_settings(frechet_beside(measure))
+        found.space = space = self._space(_free_space, measure, a, b, key=same_space)
+        if space is not None:
+            epsilon = space.distance if options.leash is None else options.leash
+            viewport = options.viewport(a, b, pixels)
+            found.free = self._free(FreeSpace.raster, space, epsilon, viewport)
+
+
+def _free_space(measure: Measure, a: Trajectory, b: Trajectory) -> FreeSpace:
+    check_interactive(frechet_beside(measure), a, b)
+    return FreeSpace(measure, a, b)
 
 
 def _compare(measure: Measure, a: Trajectory, b: Trajectory) -> TrajectoryComparison:

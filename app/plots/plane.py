@@ -43,11 +43,14 @@ class Pixels:
 
     def show(self, viewport: Viewport, shares: Floats, in_second: Bools) -> None:
         """`shares` run from 0 to 1 along a ramp; where they are not finite, nothing is drawn."""
-        levels = shares * (LEVELS - 1) + (1.5 + LEVELS * in_second)
-        levels[~np.isfinite(levels)] = 0
+        is_drawn = np.isfinite(shares)
+        ramp = np.multiply(shares, LEVELS - 1, dtype=np.float32) + 1.5
+        levels = np.zeros(shares.shape, np.uint8)
+        np.copyto(levels, ramp, casting="unsafe", where=is_drawn)
+        levels += (in_second & is_drawn) * np.uint8(LEVELS)
         a, b = viewport
         self._source.data = {
-            "image": [levels.T.astype(np.uint8, order="C")],
+            "image": [levels.T.copy()],
             "x": [a.start],
             "y": [b.start],
             "dw": [a.end - a.start],

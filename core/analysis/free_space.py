@@ -76,7 +76,10 @@ class FreeSpace:
         if isinstance(self._measure, FrechetMeasure):
             x, y, leashes, slopes = self._curve_leashes(viewport)
             at_a, at_b = _among_valid(self._a, viewport.a), _among_valid(self._b, viewport.b)
-            free = np.clip(0.5 + (epsilon * _SLACK - leashes) / slopes, 0, 1)
+            free = epsilon * _SLACK - leashes
+            free /= slopes
+            free += 0.5
+            free.clip(0, 1, out=free)
             reachable = self._measure.reachable(x, y, epsilon, at_a, at_b)
         else:
             viewport = viewport.cells(len(self._a), len(self._b))
