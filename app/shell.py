@@ -55,7 +55,7 @@ class Shell:
         )
         self.frame.on_msg(lambda event: state.go_to(event.data["page"]))
         self.frame.param.watch(lambda _: state.refresh(), "theme")
-        document.template = assets.text("page.html")
+        document.template = assets.text("page.html")  # type: ignore[assignment]
         document.template_variables.update(
             logo=logo, theme_css=assets.text("theme.css"), scripts=assets.import_map()
         )
