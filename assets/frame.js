@@ -43,7 +43,7 @@ export function render({model, view, el}) {
     "header",
     {},
     tool("Toggle sidebar", "menu", () => (sidebar.hidden = !sidebar.hidden)),
-    html("h1", {}, html("img", {src: model.logo, alt: ""}), "warplens"),
+    html("div", {class: "brand"}, html("img", {class: "logo", src: model.logo, alt: ""}), "warplens"),
     navigation(model, main),
     tool("Toggle theme", "theme", () => toggleTheme(model)),
   );

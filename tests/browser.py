@@ -122,7 +122,11 @@ class Visitor:
 
     @property
     def query(self) -> dict[str, str]:
-        return dict(parse_qsl(self.page.evaluate("location.search")[1:], keep_blank_values=True))
+        """The URL's fields. Timers fire in order, so this one follows the page's own write."""
+        search = self.page.evaluate(
+            "new Promise(done => setTimeout(() => done(location.search), 100))"
+        )
+        return dict(parse_qsl(search[1:], keep_blank_values=True))
 
     def field(self, name: str) -> Locator:
         return self.page.locator(f"[data-field={name}]")

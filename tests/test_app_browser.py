@@ -297,7 +297,9 @@ def test_zooming_rasters_again_and_the_url_restores_the_view(server, visitor, lo
     seen = view()
     visitor.open(server.url, **visitor.query)
     assert view() == seen
-    expect(visitor.page.locator("header.header")).to_have_css("background-color", "rgb(23, 28, 39)")
+    expect(visitor.page.locator(".frame > header")).to_have_css(
+        "background-color", "rgb(23, 28, 39)"
+    )
     visitor.card("Cost matrix").get_by_role("button", name="Zoom out").click()
     visitor.settle(zoom=None)
 
