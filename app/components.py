@@ -27,7 +27,7 @@ class Component(JSComponent):
         super().__init__(**params)  # type: ignore[no-untyped-call]
 
     @classmethod
-    def _patch_datamodel_ref(cls, props: Any, ref: str) -> None:
+    def _patch_datamodel_ref(cls, props: Any, ref: str, *_: Any, **__: Any) -> None:
         """Tag only this component's data. Panel would search all its plots, on every update."""
         if (tag := f"__ref:{ref}") not in props.tags:
             props.tags.append(tag)
