@@ -16,6 +16,11 @@ LARGEST_PRICE = 1e100  # Sums of prices, and costs times a weight, must stay fin
 _LARGEST_LISTED_ARRAY = 64 * 64
 
 
+def price(default: float | None, doc: str, most: float = LARGEST_PRICE, **more: Any) -> Any:
+    """A parameter that is finite and not negative."""
+    return param.Number(default, bounds=(0, most), doc=doc, **more)
+
+
 class Numbers(param.Parameter):  # type: ignore[type-arg]
     """Finite numbers, given as one, as a sequence, or as text with commas between them."""
 

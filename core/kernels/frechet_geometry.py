@@ -14,6 +14,7 @@ from typing import NamedTuple
 from warplens.arrays import Floats
 from warplens.kernels.jit import helper, inline, kernel, summing, variable
 from warplens.kernels.lanes import LANES, Lanes
+from warplens.kernels.norms import squared_gap
 
 TILE = LANES - 1  # Segments along the side of a tile, whose vertices then fill the lanes.
 LENGTH, HALF_INVERSE, RADIUS = range(3)  # A tile's radius, unsquared, is about its middle vertex.
@@ -31,11 +32,7 @@ class Curves(NamedTuple):
 
 @summing
 def gap_between(points: Floats, a: int, b: int) -> float:
-    total = 0.0
-    for k in range(points.shape[1]):
-        gap = points[a, k] - points[b, k]
-        total += gap * gap
-    return total
+    return squared_gap(points, a, points, b)
 
 
 @helper

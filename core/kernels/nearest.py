@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.kernels.jit import helper, inline, kernel, summing
+from warplens.kernels.jit import helper, inline, kernel
 from warplens.kernels.lanes import LANES, bits, least, where
-from warplens.kernels.norms import EUCLIDEAN, SQUARED, add_gap
+from warplens.kernels.norms import EUCLIDEAN, SQUARED, add_gap, squared_gap
 from warplens.kernels.wavefront import SOLO, load, splat, store_value, strip_rows
 
 TIE = 1e-11  # Costs this close, relatively, count as equal: BLAS rounds equal ones differently.
@@ -41,20 +41,11 @@ def keep_nearest(
         of_x[i] = j
 
 
-@summing
-def _squared_gap(x: Floats, i: int, y: Floats, j: int) -> float:
-    total = 0.0
-    for k in range(x.shape[1]):
-        gap = x[i, k] - y[j, k]
-        total += gap * gap
-    return total
-
-
 @inline
 def _gap(norm: int, x: Floats, i: int, y: Floats, j: int) -> float:
     """The norm without its root, which changes no order."""
     if norm == SQUARED or norm == EUCLIDEAN:  # noqa: SIM109
-        return _squared_gap(x, i, y, j)
+        return squared_gap(x, i, y, j)
     total = 0.0
     for k in range(x.shape[1]):
         total = add_gap(norm, total, x[i, k] - y[j, k])

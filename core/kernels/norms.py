@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from warplens.arrays import Floats, Ints
 from warplens.kernels.blocks import fill_by_formula
-from warplens.kernels.jit import compiled_methods, inline, kernel
+from warplens.kernels.jit import compiled_methods, inline, kernel, summing
 from warplens.kernels.lanes import LANES, Lanes, bits
 from warplens.kernels.wavefront import load, splat
 
@@ -28,6 +28,16 @@ def between(norm: int, x: Floats, i: int, y: Floats, j: int) -> float:
     for k in range(x.shape[1]):
         total = add_gap(norm, total, x[i, k] - y[j, k])
     return math.sqrt(total) if norm == EUCLIDEAN else total
+
+
+@summing
+def squared_gap(x: Floats, i: int, y: Floats, j: int) -> float:
+    """‖x[i] − y[j]‖², summed in any order: quicker than `between`, but not to the last bit."""
+    total = 0.0
+    for k in range(x.shape[1]):
+        gap = x[i, k] - y[j, k]
+        total += gap * gap
+    return total
 
 
 @kernel

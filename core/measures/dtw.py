@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import param
 
+from warplens.declared import price
 from warplens.errors import InputError
 from warplens.kernels.algebras import TIE_TOLERANCE, Algebra, LeastSum, ShortestLeastSum
 from warplens.measures import warping
@@ -48,7 +49,7 @@ class DTWMeasure(warping.WarpingMeasure):
         doc="What is done to the sum of costs.",
     )
     step_penalty = warping.step_penalty()
-    diagonal_weight = warping.price(
+    diagonal_weight = price(
         1.0,
         "Multiplies the cost of a pair that both sides step to.",
         inclusive_bounds=(False, True),  # 0 times the infinite cost of a barred pair is NaN.

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from warplens.arrays import Floats, Ints
 from warplens.data import TrajectoryLike, as_trajectory
+from warplens.declared import price
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra, LeastSum, SoftSum
 from warplens.kernels.gradients import add_gradient
@@ -51,7 +52,7 @@ class SoftDTWMeasure(warping.WarpingMeasure):
     local_metric = param.ClassSelector(
         default=SquaredEuclideanMetric(), class_=LatentMetric, instantiate=False
     )
-    gamma = warping.price(1.0, "The temperature, in units of cost. 0 is hard DTW.")
+    gamma = price(1.0, "The temperature, in units of cost. 0 is hard DTW.")
     step_penalty = warping.step_penalty()
     unmatched_cost = warping.unmatched_cost()
 

@@ -10,6 +10,7 @@ import param
 
 from warplens.arrays import Floats, Ints
 from warplens.data import CollectionLike, as_trajectories
+from warplens.declared import price
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra, ShortestLeastSum
 from warplens.kernels.rules import CountedEdit, Rule
@@ -18,7 +19,6 @@ from warplens.measures.boundaries import only_closed
 from warplens.measures.curve import Curve
 from warplens.measures.edits import BorderedEditMeasure
 from warplens.measures.problem import Problem
-from warplens.measures.warping import price
 
 # In one normal dimension, this share of pairs lies within the customary quarter of a deviation.
 _SUGGESTED_SHARE = 0.14

@@ -6,13 +6,13 @@ import numpy as np
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
+from warplens.declared import price
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra
 from warplens.kernels.rules import Rule, TimeWarpEdit
 from warplens.measures.boundaries import only_closed
 from warplens.measures.curve import Curve
 from warplens.measures.edits import EditMeasure
-from warplens.measures.warping import price
 
 
 class TWEDMeasure(EditMeasure):

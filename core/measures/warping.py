@@ -10,7 +10,7 @@ import param
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
-from warplens.declared import LARGEST_PRICE
+from warplens.declared import price
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra
 from warplens.kernels.rules import Rule, SlopeLimitedWarp, Warp, WeightedWarp
@@ -19,11 +19,6 @@ from warplens.measures.elastic import ElasticMeasure
 from warplens.measures.feasibility import check_paths_exist
 from warplens.measures.result import Correspondence, Ledger
 from warplens.measures.table import Table
-
-
-def price(default: float | None, doc: str, most: float = LARGEST_PRICE, **more: Any) -> Any:
-    """A parameter that is finite and not negative."""
-    return param.Number(default, bounds=(0, most), doc=doc, **more)
 
 
 def step_penalty() -> Any:

@@ -10,7 +10,7 @@ from warplens.arrays import Floats, Ints
 from warplens.data import CollectionLike, LatentSpace, Trajectory
 from warplens.data.frames import means
 from warplens.data.resampling import interpolate
-from warplens.declared import LARGEST_PRICE, Declared
+from warplens.declared import Declared, price
 from warplens.errors import InputError
 from warplens.kernels.norms import EUCLIDEAN, fill_paired
 from warplens.metrics.tiles import Tiles, norm_tiles
@@ -99,8 +99,8 @@ class Code(param.Parameter):  # type: ignore[type-arg]
 
 
 def weight(default: float, doc: str) -> Any:
-    """A parameter that is finite and not negative."""
-    return param.Number(default, bounds=(0, LARGEST_PRICE), softbounds=(0, 10), doc=doc)
+    """A price whose useful values lie near 1."""
+    return price(default, doc, softbounds=(0, 10))
 
 
 def one_pair(
