@@ -129,6 +129,14 @@ class Player(Component):
     alignment = param.Dict({}, doc="Arrays `a`, `b`, `move`, `cost` and `lag`, and their words.")
 
 
+class Progress(Component):
+    """A bar with a button. While running it asks for news; its button stops or restarts the job."""
+
+    status: Any = param.Selector(objects=["idle", "running", "stopped"])
+    stage = param.String()
+    share = param.Number()
+
+
 class Notices(Component):
     """Messages over the page, or a question. A message from the browser answers or dismisses."""
 

@@ -18,6 +18,12 @@ Flags = dict[str, Any]
 Command = Callable[..., None]
 _LISTED_FOR_B = ("key", "space")
 
+File = Annotated[str, typer.Argument(help="A file, folder or zip, or sample:NAME.")]
+SecondFile = Annotated[str | None, typer.Argument(help="A second file, if B is not in the first.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace an existing output.")]
+Threads = Annotated[int | None, typer.Option(min=1, help="Default: every core.")]
+
 
 def with_flags(**groups: list[inspect.Parameter]) -> Callable[[Command], Command]:
     """Show each group as flags, and hand the command those that were given as one dictionary."""

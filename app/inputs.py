@@ -1,10 +1,14 @@
-"""From the files and flags of a command line to collections that are ready to compare."""
+"""From the files and flags of a command line to the trajectories and the measure to use."""
+
+from typing import Any
 
 import warplens as wl
 from warplens.app import terminal
 from warplens.app.flags import Flags
 from warplens.app.overrides import OPTIONS
 from warplens.app.preparation import Preparation
+from warplens.measures.settings import expand_shorthand, from_settings, to_settings
+from warplens.sample_data import SAMPLES
 
 
 def load_one(file: str, flags: Flags) -> wl.Collection:
@@ -23,6 +27,61 @@ def load_pair(
     for name, runs in zip((file, file_b or file), sides, strict=False):
         terminal.note(f"{name}: {' '.join(runs.reading)}")
     return sides[0], sides[1] if len(sides) > 1 else None
+
+
+def obvious_pair(
+    file: str, runs: wl.Collection, others: wl.Collection | None
+) -> tuple[str | None, str | None]:
+    if others is not None:
+        only_a, only_b = (each.ids[0] if len(each) == 1 else None for each in (runs, others))
+        return only_a, only_b
+    if file.startswith("sample:"):
+        pair = SAMPLES[file.removeprefix("sample:")].pair
+        if all(id in runs for id in pair):
+            return pair
+    if len(runs) == 1:
+        raise wl.InputError(f"{file} holds one trajectory. Name a second file to compare it with.")
+    return (runs.ids[0], runs.ids[1]) if len(runs) == 2 else (None, None)
+
+
+def pick(runs: wl.Collection, which: str | None, flag: str) -> wl.Trajectory:
+    if which is None:
+        raise wl.InputError(
+            f"There are {len(runs):,} trajectories to choose from. Name one, as in "
+            f"{flag}={runs.ids[0]!r}, or use `warplens matrix` for all pairs."
+        )
+    by_position = which not in runs and which.isdecimal() and int(which) < len(runs)
+    return runs[int(which)] if by_position else runs[which]
+
+
+def collection_measure(
+    given: Flags, runs: wl.Collection, others: wl.Collection | None = None
+) -> wl.Measure:
+    """For many pairs, where no one window need suit them all. What it is goes to stderr."""
+    recipe = wl.recommended(runs[0], (others or runs)[0]).replace(window=None)
+    measure = fitted_measure(given, recipe, runs, others)
+    terminal.note(terminal.describe(measure))
+    return measure
+
+
+def fitted_measure(
+    given: Flags, recipe: wl.Measure, runs: wl.Collection, others: wl.Collection | None
+) -> wl.Measure:
+    settings: dict[str, Any] = expand_shorthand(given)
+    if "measure" not in settings:
+        settings = _still_applying(recipe, settings) | settings
+    return from_settings(settings).fit([*runs, *(others or ())])
+
+
+def _still_applying(recipe: wl.Measure, given: Flags) -> Flags:
+    """The recipe's settings, without the window or local metric that the flags rule out."""
+    usual = to_settings(recipe)
+    finds_own_window = "multiscale_radius" in given or given.get("boundary") == "subsequence"
+    if given.get("window", None if finds_own_window else usual["window"]) != usual["window"]:
+        recipe = recipe.replace(window=None)
+    if given.get("local_metric", usual["local_metric"]) != usual["local_metric"]:
+        recipe = recipe.replace(local_metric="euclidean")
+    return to_settings(recipe)
 
 
 def _options(flags: Flags, ending: str = "") -> Flags:

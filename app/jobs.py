@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from warplens.errors import Cancelled, InputError
+from warplens.progress import reporting_to
 from warplens.runtime import cancellable, check_cancelled, serial_blas
 
 Result = TypeVar("Result")
@@ -41,6 +42,7 @@ class Job(Generic[Result]):
         self._result: Result | None = None
         self.error: str | None = None
         self.is_running = self.is_wanted = False
+        self.progress = "", 0.0  # The stage of the running work, and the share of it that is done.
 
     def __call__(
         self, work: Callable[..., Result], *arguments: Any, key: object = None
@@ -70,8 +72,9 @@ class Job(Generic[Result]):
         stop.wait(self.delay)
         (demotion := threading.Timer(_QUICK, _give_way, [threading.get_native_id()])).start()
         try:
-            with self._turn, cancellable(stop), serial_blas:
+            with self._turn, cancellable(stop), serial_blas, reporting_to(self._note_progress):
                 check_cancelled()
+                self.progress = "", 0.0
                 result = work()
         except Cancelled:
             return
@@ -84,6 +87,9 @@ class Job(Generic[Result]):
             demotion.cancel()
         if not stop.is_set():
             self._schedule(partial(self._deliver, stop, result, error))
+
+    def _note_progress(self, name: str, share: float) -> None:
+        self.progress = name, share
 
     def _deliver(self, stop: threading.Event, result: Result | None, error: str | None) -> None:
         if not stop.is_set():

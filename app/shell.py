@@ -17,6 +17,11 @@ from warplens.app.state import State, View
 # Named rather than imported, so that a page costs nothing until it is opened.
 PAGES = {
     "compare": "warplens.app.pages.compare:ComparePage",
+    "ensemble": "warplens.app.pages.ensemble:EnsemblePage",
+    "explore": "warplens.app.pages.explore:ExplorePage",
+    "audit": "warplens.app.pages.audit:AuditPage",
+    "edit": "warplens.app.pages.edit:EditPage",
+    "learn": "warplens.app.pages.learn:LearnPage",
     "data": "warplens.app.pages.data:DataPage",
 }
 _HOME = next(iter(PAGES))

@@ -1,11 +1,17 @@
 """What the command line prints."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from rich.console import Console
+from rich.progress import Progress
 
 from warplens.analysis.summary import summarize
 from warplens.measures import Measure, TrajectoryComparison
 from warplens.measures.settings import to_flags
+from warplens.progress import reporting_to
 
 _RECORD_FIELDS = (
     "value",
@@ -50,6 +56,23 @@ def print_comparison(result: TrajectoryComparison, measure: Measure) -> None:
     say()
     for name, text in rows.items():
         print(f"{name:<19} {_harmless(text)}")
+
+
+@contextmanager
+def progress() -> Iterator[None]:
+    """A bar on stderr for the jobs in this block, if that is a terminal."""
+    console = Console(stderr=True)
+    quiet = not console.is_terminal
+    with Progress(console=console, transient=True, redirect_stdout=False, disable=quiet) as bars:
+        bar = bars.add_task("", total=1, visible=False)
+
+        def show(name: str, share: float) -> None:
+            if share == 0:
+                bars.reset(bar, description=name, visible=True)
+            bars.update(bar, completed=share)
+
+        with reporting_to(show):
+            yield
 
 
 def say(text: str = "") -> None:

@@ -12,7 +12,22 @@ from threadpoolctl import threadpool_info
 from benchmarks.timing import Row, at_most
 from warplens.kernels.lanes import LANES
 
-SECTIONS = ("peers", "elastic", "geometric", "metrics", "budgets", "loading", "app")
+SECTIONS = (
+    "peers",
+    "elastic",
+    "geometric",
+    "metrics",
+    "budgets",
+    "loading",
+    "search",
+    "exploring",
+    "explaining",
+    "ensembles",
+    "audit",
+    "editing",
+    "learned",
+    "app",
+)
 
 
 def rows(section: str, data: Path | None) -> Iterator[Row]:

@@ -1,5 +1,8 @@
 """warplens: how do these trajectories differ, where, and can I trust the number?"""
 
+from importlib import import_module
+from typing import Any
+
 from warplens.analysis.health import check_health, fix
 from warplens.analysis.space_map import SpaceMap, fit_map
 from warplens.data import Collection, LatentSpace, Trajectory
@@ -108,3 +111,22 @@ __all__ = [
     "recommended",
     "save",
 ]
+
+_ON_USE = (
+    "search",
+    "edit",
+    "analysis.audit",
+    "analysis.clusters",
+    "analysis.corridors",
+    "analysis.ensembles",
+    "analysis.mismatch",
+    "learned",
+)
+
+
+def __getattr__(name: str) -> Any:
+    for package in () if name.startswith("_") or name in _ON_USE else _ON_USE:
+        module = import_module(f"warplens.{package}")
+        if name in getattr(module, "__all__", ()):
+            return getattr(module, name)
+    raise AttributeError(f"module 'warplens' has no attribute {name!r}")

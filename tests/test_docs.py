@@ -5,12 +5,19 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-RUNNABLE = ["README.md", "docs/api.md", "docs/measures.md", "docs/metrics.md"]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+NEED_OWN_FILES = {"app.md", "data.md", "formats.md"}
+RUNNABLE = [
+    page
+    for page in PAGES
+    if "```python" in page.read_text("utf-8") and page.name not in NEED_OWN_FILES
+]
 
 
-@pytest.mark.parametrize("page", RUNNABLE)
-def test_examples_run(page):
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S)
+@pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
+def test_examples_run(page, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    examples = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S)
     assert examples
     exec("".join(examples), {})
 
@@ -21,6 +28,6 @@ def test_the_reference_matches_the_declarations():
 
 
 def test_links_lead_somewhere():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in PAGES:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")):
             assert (page.parent / target).exists(), f"{page.name} links to {target}"

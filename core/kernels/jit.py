@@ -1,7 +1,9 @@
 """The one way in which kernels are compiled."""
 
+import re
 import zlib
 from collections.abc import Callable
+from functools import cache
 from inspect import isfunction, signature
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -24,9 +26,7 @@ _BORROWING = {"_nrt": False}  # Counting references in an inner loop can cost te
 # Numba compiles a callee once more for each literal argument, unless it is wrapped in this.
 variable = cast(Callable[[int], int], np.intp)
 
-_SOURCE_DIGEST = zlib.crc32(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-)
+_SOURCES = {path.stem: path.read_bytes() for path in Path(__file__).parent.glob("*.py")}
 
 
 def kernel(function: Function) -> Function:
@@ -41,10 +41,25 @@ def borrowing_kernel(function: Function) -> Function:
 
 def _cached(function: Function, options: dict[str, Any]) -> Function:
     # Numba's cache misses edits to a callee in another file, so its name carries them all.
-    function.__qualname__ += f"_{_SOURCE_DIGEST:08x}"
+    function.__qualname__ += f"_{_source_digest(function.__module__.rpartition('.')[2]):08x}"
     compiled: Any = numba.njit(cache=True, nogil=True, **options)(function)
     compiled._cache._cache_file.__class__ = _CheckedCacheFile
     return cast(Function, compiled)
+
+
+@cache
+def _source_digest(module: str) -> int:
+    """Of all that a module's kernels can call: what it imports, and any record's methods."""
+    reached = {module, *(name for name, text in _SOURCES.items() if b"\n@compiled_methods" in text)}
+    while more := {imported for name in reached for imported in _imports(name)} - reached:
+        reached |= more
+    return zlib.crc32(b"".join(_SOURCES.get(name, b"") for name in sorted(reached)))
+
+
+@cache
+def _imports(module: str) -> list[str]:
+    found = re.findall(rb"from warplens\.kernels\.(\w+) import", _SOURCES.get(module, b""))
+    return [name.decode() for name in found]
 
 
 class _CheckedCacheFile(IndexDataCacheFile):

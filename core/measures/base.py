@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -31,6 +31,7 @@ from warplens.measures.tasks import Task, row_tasks
 from warplens.metrics import METRICS, EuclideanMetric, LatentMetric
 from warplens.metrics.choice import as_metric
 from warplens.metrics.norms import PlainMetric
+from warplens.progress import stage
 from warplens.runtime import run_all
 
 
@@ -169,7 +170,10 @@ class Measure(Declared):
         check_matrix(len(rows), len(columns))
         matrix = np.zeros((len(rows), len(columns)))
         if matrix.size:
-            run_all(self._tasks(*self._curves(rows, columns), matrix), threads)
+            x, y = self._curves(rows, columns)
+            with stage("Computing distances", matrix.size / (2 if y is x else 1)) as advance:
+                tasks = self._tasks(x, y, matrix)
+                run_all((partial(_counted, task, advance) for task in tasks), threads)
         return matrix
 
     def cost_matrix(
@@ -279,6 +283,10 @@ class Measure(Declared):
             yield from row_tasks(
                 self._distance, xs, ys, i, range(i if ys is xs else len(ys)), matrix
             )
+
+
+def _counted(task: Task, advance: Callable[[float], None]) -> None:
+    advance(task())
 
 
 def _plain_states(value: TrajectoryLike) -> Floats | None:

@@ -57,9 +57,10 @@ class Batches:
             for members in self._runs(range(count), _TASK_WORK // row_work):
                 yield partial(self._run, members, group, receive)
 
-    def _run(self, members: range, group: range, receive: Receiver) -> None:
+    def _run(self, members: range, group: range, receive: Receiver) -> int:
         ends = (self._fused if self._tiles is None else self._tiled)(members, group)
         receive(np.arange(members.start, members.stop), np.arange(group.start, group.stop), ends)
+        return len(members) * len(group)
 
     def _fused(self, members: range, group: range) -> Floats:
         assert self._problem.metric.norm is not None

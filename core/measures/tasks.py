@@ -7,7 +7,7 @@ from warplens.arrays import Floats
 from warplens.measures.curve import Curve
 from warplens.runtime import check_cancelled
 
-Task = Callable[[], None]
+Task = Callable[[], int]  # Gives the number of pairs that it has done.
 _PAIRS_PER_TASK = 32
 
 
@@ -19,12 +19,13 @@ def row_tasks(
     columns: Sequence[int],
     matrix: Floats,
 ) -> Iterator[Task]:
-    def fill(part: Sequence[int]) -> None:
+    def fill(part: Sequence[int]) -> int:
         for j in part:
             check_cancelled()
             matrix[i, j] = distance(xs[i], ys[j])
             if ys is xs:
                 matrix[j, i] = matrix[i, j]
+        return len(part)
 
     # Long pairs go one to a task, so that a few of them still use every core.
     size = 1 if len(xs[i].points) > 256 else _PAIRS_PER_TASK

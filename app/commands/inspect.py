@@ -11,7 +11,7 @@ import warplens as wl
 from warplens.analysis.health import Finding
 from warplens.analysis.overview import Overview, overview
 from warplens.app import terminal
-from warplens.app.flags import Flags, reading_flags, with_flags
+from warplens.app.flags import AsJson, File, Flags, Force, reading_flags, with_flags
 from warplens.app.inputs import load_one
 from warplens.io import SAVE_SUFFIXES
 from warplens.io.writing import check_target
@@ -23,10 +23,10 @@ OUTPUT_HELP = f"Write the data as read and fixed, to one of: {', '.join(SAVE_SUF
 
 @with_flags(reading=reading_flags(pair=False))
 def inspect(
-    file: Annotated[str, typer.Argument(help="A file, folder or zip, or sample:NAME.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    file: File,
+    as_json: AsJson = False,
     output: Annotated[Path | None, typer.Option("--output", "-o", help=OUTPUT_HELP)] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing output.")] = False,
+    force: Force = False,
     *,
     reading: Flags,
 ) -> None:

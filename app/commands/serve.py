@@ -1,0 +1,17 @@
+"""`warplens serve`: the app."""
+
+from typing import Annotated
+
+import typer
+
+
+def serve(
+    files: Annotated[list[str] | None, typer.Argument(help="Files to offer to visitors.")] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535)] = 5006,
+    address: Annotated[str, typer.Option(help="The interface to listen on.")] = "127.0.0.1",
+    show: Annotated[bool, typer.Option(help="Open a browser tab.")] = False,
+) -> None:
+    """Serve the app."""
+    from warplens.app.serve import serve as start  # Panel takes a second to import.
+
+    start(files or [], port=port, address=address, show=show)

@@ -1,0 +1,1 @@
+"""Is this measure right for these data?"""

@@ -1,0 +1,1 @@
+"""Groups, outliers and duplicates in a collection."""

@@ -1,0 +1,1 @@
+"""TRACLUS: routes that many trajectories share."""

@@ -1,0 +1,1 @@
+"""The examples that teach DTW against Fréchet."""

@@ -1,0 +1,1 @@
+"""Learned measures and losses. They need PyTorch."""

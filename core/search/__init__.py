@@ -1,0 +1,1 @@
+"""Neighbours in a collection, without a full scan."""
