@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from warplens.arrays import Floats
+from warplens.arrays import Bools, Floats
 from warplens.data import CollectionLike, Trajectory, TrajectoryLike, as_trajectories
 from warplens.data.compatibility import check_comparable
 from warplens.errors import InputError
@@ -57,6 +57,10 @@ class EmbeddingMeasure(Measure):
         check_comparable(members)
         self._check(members, ())
         return self._embed(members)
+
+    def has_seen(self, collection: CollectionLike) -> Bools:
+        """Whether each trajectory took part in training. A fair test leaves those out."""
+        return np.zeros(len(as_trajectories(collection)), bool)
 
     def compare(
         self, a: TrajectoryLike, b: TrajectoryLike, return_alignment: bool = True
