@@ -1,1 +1,5 @@
-"""Is this measure right for these data?"""
+"""Is this measure right for my data?"""
+
+from warplens.analysis.audit.twins import TwinStudy, twin_ranks
+
+__all__ = ["TwinStudy", "twin_ranks"]

@@ -1,0 +1,59 @@
+"""What the parts of an audit share: one progress bar over many steps, and records for JSON."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from warplens.declared import Declared
+from warplens.errors import InputError
+from warplens.progress import reporting_to
+
+# Code paths agree to this relative error, so distances that are closer than it are ties.
+TIE = 1e-9
+
+
+@contextmanager
+def one_step(advance: Callable[[float], None]) -> Iterator[None]:
+    """Count this block as one unit of a stage, which moves with any job inside it."""
+    done = 0.0
+
+    def follow(_: str, share: float) -> None:
+        nonlocal done
+        advance(max(share - done, 0))
+        done = max(share, done)
+
+    with reporting_to(follow):
+        yield
+    follow("", 1.0)
+
+
+def check_count(name: str, value: object, least: int) -> None:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
+        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
+
+
+class Record:
+    """A frozen result."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field, ready for JSON. A figure that is undefined is None."""
+        assert is_dataclass(self)
+        return {field.name: _plain(getattr(self, field.name)) for field in fields(self)}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Record):
+        return value.to_dict()
+    if isinstance(value, Declared):
+        return value.describe()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, tuple | list):
+        return [_plain(item) for item in value]
+    if isinstance(value, np.generic):
+        value = value.item()
+    return None if isinstance(value, float) and not math.isfinite(value) else value
