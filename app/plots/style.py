@@ -1,5 +1,6 @@
 """The plots' colours. Axes and grids take theirs from the page's theme, in card.css."""
 
+import numpy as np
 from bokeh.models import Scatter
 
 # These read on light and on dark, and match the swatches of theme.css.
@@ -8,6 +9,32 @@ TEAL, REACHABLE, GREY, WORST = "#17a398", "#35b8a9", "#8792a2", "#e8356d"
 SUBSTITUTED = "#a24be0"
 INK, SLATE, PAPER = "#141a29", "#626d82", "#ffffff"
 HALO = "#ffffffcc"  # Beneath a line, so that it shows on any colour.
+
+# For branches, clusters and labels. The first six are Okabe and Ito's hues, for colour blindness.
+CATEGORIES = (
+    *(TEAL, "#e69f00", "#cc5fa8", "#56b4e9", "#d55e00", "#2f6fc4"),
+    *("#8e5fd9", "#a3a32a", "#9c6b4e", "#5fc46a"),
+)
+# Lightness falls steadily, so the order survives any colour blindness; low values are pale.
+RAMP = ("#eff8e2", "#bfe6c4", "#6cc9b3", "#2ba3ab", "#2677a0", "#314a87", "#2b2350")
+
+
+def ramp(levels: int) -> list[str]:
+    stops = np.array([list(bytes.fromhex(stop[1:])) for stop in RAMP])
+    at = np.linspace(0, len(stops) - 1, levels)
+    channels = [np.interp(at, np.arange(len(stops)), channel) for channel in stops.T]
+    return ["#" + color.tobytes().hex() for color in np.rint(channels).T.astype(np.uint8)]
+
+
+def swatch(color: str) -> str:
+    """The name of one of `SWATCHES` in a card's legend."""
+    return f"color-{color[1:]}"
+
+
+# A stylesheet for a card whose legend has such names.
+SWATCHES = "".join(
+    f"i.{swatch(color)} {{ background: {color}; }}" for color in (*CATEGORIES, GREY, WORST, A, B)
+)
 
 
 def worst_marker() -> Scatter:

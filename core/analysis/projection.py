@@ -72,17 +72,29 @@ def project(
     """These coordinates of both. The PCA is of their pooled states, as the metric embeds them."""
     if z_normalize:
         a, b = z_normalized(a), z_normalized(b)
-    return tuple(map(_Pair(a, b, _drawable(metric), "z-score" * z_normalize).coordinate, keys))
+    return tuple(map(_Pair(a, b, drawable(metric), "z-score" * z_normalize).coordinate, keys))
 
 
-def _drawable(metric: LatentMetric) -> LatentMetric:
+def drawable(metric: LatentMetric) -> LatentMetric:
     """The nearest metric whose embedded states are coordinates, and not just its own records."""
     if isinstance(metric, SubspaceMetric):
-        return metric.replace(base_metric=_drawable(metric.base_metric))
+        return metric.replace(base_metric=drawable(metric.base_metric))
     if isinstance(metric, SumMetric | GraphGeodesicMetric):
-        return _drawable(metric.base_metric)
+        return drawable(metric.base_metric)
     embeds = metric.norm is not None or isinstance(metric, SphericalMetric)
     return metric if embeds else EuclideanMetric()
+
+
+def principal_axes(states: Floats) -> Floats:
+    """(dim, 2) for centred states, by subspace iteration: linear in steps and in dimensions."""
+    basis = np.random.default_rng(0).normal(size=(states.shape[1], _SEARCHED_DIRECTIONS))
+    for _ in range(_POWER_STEPS):
+        basis = np.linalg.qr(states.T @ (states @ basis)).Q
+    reduced = states @ basis
+    axes = basis @ np.linalg.eigh(reduced.T @ reduced).eigenvectors[:, :-3:-1]
+    axes = np.pad(axes, [(0, 0), (0, 2 - axes.shape[1])])  # A subspace may have only one.
+    # A sign is arbitrary; starting low keeps the picture from flipping between settings.
+    return np.asarray(axes * np.where(states[0] @ axes > 0, -1, 1))
 
 
 @dataclass
@@ -118,16 +130,7 @@ class _Pair:
 
     @cached_property
     def _scores(self) -> Floats:
-        """By subspace iteration, whose work is linear in both the steps and the dimensions."""
-        states = self._embedded
-        basis = np.random.default_rng(0).normal(size=(states.shape[1], _SEARCHED_DIRECTIONS))
-        for _ in range(_POWER_STEPS):
-            basis = np.linalg.qr(states.T @ (states @ basis)).Q
-        reduced = states @ basis
-        scores = reduced @ np.linalg.eigh(reduced.T @ reduced).eigenvectors[:, :-3:-1]
-        scores = np.pad(scores, [(0, 0), (0, 2 - scores.shape[1])])  # A subspace may have only one.
-        # A sign is arbitrary; A starting low keeps the picture from flipping between settings.
-        return np.asarray(scores * np.where(scores[0] > 0, -1, 1))
+        return self._embedded @ principal_axes(self._embedded)
 
     def _by_step(self, pooled: Floats) -> tuple[Floats, Floats]:
         a, b = np.full(len(self.a), np.nan), np.full(len(self.b), np.nan)
