@@ -42,6 +42,12 @@ SAMPLES: dict[str, Sample] = {
             ("demo_2", "demo_6"),
         ),
         Sample(
+            "harbour",
+            "Ships in New York harbour",
+            "Longitude and latitude of voyages in early December 2020, from Tracktable.",
+            ("voyage/0", "voyage/1"),
+        ),
+        Sample(
             "teaching",
             "Teaching pairs (constructed)",
             "One constructed 2-D route, and copies that each differ from it in a single way.",
