@@ -1,1 +1,5 @@
-"""TRACLUS: routes that many trajectories share."""
+"""TRACLUS: the corridors that parts of many trajectories share."""
+
+from warplens.analysis.corridors.finding import Corridor, Corridors, traclus
+
+__all__ = ["Corridor", "Corridors", "traclus"]
