@@ -17,10 +17,13 @@ def loading_lines(opened: Opened) -> Iterator[str]:
     if is_pair and preparation.fix:
         yield "from warplens.analysis.health import fix_together"
     yield ""
+    if any(reading.file.expression for reading in opened.readings):
+        yield "# Define `data` as it was given to serve(data)."
     for variable, reading, options in zip(
         VARIABLES, opened.readings, _options(opened), strict=False
     ):
-        yield f"{variable} = wl.load({reading.file.source!r}{_keywords(options)})"
+        source = reading.file.expression or repr(reading.file.source)
+        yield f"{variable} = wl.load({source}{_keywords(options)})"
     if preparation.map:
         fit_on = _keywords({"fit_on": preparation.map_on} if preparation.map_on else {})
         yield f"others = wl.fit_map(others, runs, {preparation.map!r}{fit_on}).apply(others)"

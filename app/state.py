@@ -138,6 +138,13 @@ class State:
             file_b = None if first == last else last
             self._ask(Choices(first, file_b=file_b, settings=self.choices.settings))
 
+    def keep(self, name: str, file: DataFile | None, choices: Choices) -> None:
+        """Put a file in this visitor's own menu, or with None take it out; then choose."""
+        self.files.pop(name, None)
+        self.files |= {name: file} if file else {}
+        self._last_selection = None
+        self._ask(choices)
+
     @contextmanager
     def noting_refusals(self) -> Iterator[None]:
         try:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from io import BytesIO
 from itertools import count
-from pathlib import PurePath
 
 from warplens.app.fields import Field, Message, Note
 from warplens.app.files import Reading
@@ -14,7 +13,6 @@ from warplens.app.sheet_fields import Download
 from warplens.app.state import State
 from warplens.data import Collection
 from warplens.io import save
-from warplens.io.source import SAMPLE_PREFIX
 
 _FORMATS = (
     (".warplens", "warplens", "Lossless"),
@@ -49,25 +47,27 @@ class Downloads:
                 self._order = None
 
     def fields(self, reading: Reading) -> Iterator[Field]:
-        order, ready = self._order, None
-        if order and self._written:
-            ready = {"name": order.stem + order.suffix, "number": order.number}
         yield Field(name="saving", label="Download")
-        yield Download(
-            name="download",
-            formats=_FORMATS,
-            writing=order.suffix if order and not ready else None,
-            ready=ready,
-            write=partial(self._place_order, reading),
-            piece=self._piece,
-        )
+        yield self.buttons(reading.runs, reading.file.stem)
         yield Note(
             name="saved", lines=["The whole file, as it is read, declared and remedied here."]
         )
 
-    def _place_order(self, reading: Reading, suffix: str) -> None:
-        stem = PurePath(reading.file.name.removeprefix(SAMPLE_PREFIX)).stem
-        self._order = _Order(reading.runs, stem, suffix, next(self._numbers))
+    def buttons(self, runs: Collection, stem: str, name: str = "download") -> Download:
+        order, ready = self._order, None
+        if order and self._written:
+            ready = {"name": order.stem + order.suffix, "number": order.number}
+        return Download(
+            name=name,
+            formats=_FORMATS,
+            writing=order.suffix if order and not ready else None,
+            ready=ready,
+            write=partial(self._place_order, runs, stem),
+            piece=self._piece,
+        )
+
+    def _place_order(self, runs: Collection, stem: str, suffix: str) -> None:
+        self._order = _Order(runs, stem, suffix, next(self._numbers))
         self._state.refresh()
 
     def _piece(self, place: int) -> Message | None:
