@@ -1,7 +1,7 @@
 """Where other pairs of a collection lie on the plane of shape against timing."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +15,8 @@ from warplens.runtime import check_cancelled
 MOST_PAIRS = 200
 WORK_BUDGET = 4 * 10**9  # Cells × dimensions: a second or two.
 _FEWEST_DIMENSIONS = 16  # Below this, a cell costs much the same.
+
+Group = tuple[Sequence[Trajectory], Sequence[Trajectory] | None]  # Pairs within, or between.
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,15 +47,8 @@ def sample_context(
 
     The sample is smaller by the measure's `slowness`: its time for a cell, over plain DTW's.
     """
-    population = len(xs) * (len(xs) - 1) // 2 if ys is None else len(xs) * len(ys)
-    drawn = np.random.default_rng(0).choice(population, min(population, MOST_PAIRS), replace=False)
-    pairs, scores, refused, work = [], [], 0, 0
-    for number in drawn.tolist():
-        check_cancelled()
-        a, b = _pair_numbered(number, xs, ys)
-        work += len(a) * len(b) * max(a.dim, _FEWEST_DIMENSIONS)
-        if work * slowness > WORK_BUDGET:
-            break
+    pairs, scores, refused = [], [], 0
+    for a, b in sample_pairs([(xs, ys)], slowness):
         try:
             result = measure.compare(a, b)
         except InputError:
@@ -64,7 +59,27 @@ def sample_context(
             pairs.append((str(a.id), str(b.id)))
             scores.append((result.shape_distortion, result.timing_distortion))
     shape, timing = np.array(scores, np.float64).reshape(-1, 2).T
-    return Context(pairs, shape, timing, population, refused)
+    return Context(pairs, shape, timing, count_pairs(xs, ys), refused)
+
+
+def count_pairs(xs: Sequence[Trajectory], ys: Sequence[Trajectory] | None) -> int:
+    return len(xs) * (len(xs) - 1) // 2 if ys is None else len(xs) * len(ys)
+
+
+def sample_pairs(
+    groups: Sequence[Group], slowness: float
+) -> Iterator[tuple[Trajectory, Trajectory]]:
+    """A repeatable, uniform sample of the groups' pairs, until the budget of work is spent."""
+    starts = np.cumsum([0, *(count_pairs(*group) for group in groups)])
+    drawn = np.random.default_rng(0).choice(starts[-1], min(starts[-1], MOST_PAIRS), replace=False)
+    work = 0
+    for number, place in zip(drawn, np.searchsorted(starts, drawn, "right") - 1, strict=True):
+        check_cancelled()
+        a, b = _pair_numbered(int(number - starts[place]), *groups[place])
+        work += len(a) * len(b) * max(a.dim, _FEWEST_DIMENSIONS)
+        if work * slowness > WORK_BUDGET:
+            return
+        yield a, b
 
 
 def _pair_numbered(

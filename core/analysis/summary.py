@@ -10,13 +10,15 @@ from warplens.names import counted
 
 _NOTABLE_LAG = 0.02  # As a share of the longer duration.
 _NOTABLE_RATIO = 1.1
+_NO_ALIGNMENT = "It compares embeddings and pairs no states; choose DTW to see where they differ."
 
 
 def summarize(result: TrajectoryComparison) -> str:
     """One sentence on what the measure did with A and B, where they differ, and who runs late."""
     facts = result.diagnostics
     if result.alignment is None:
-        return f"{facts['title']} is {quantity(result.value, facts['units']['value'])}."
+        value = f"{facts['title']} is {quantity(result.value, facts['units']['value'])}."
+        return f"{value} {_NO_ALIGNMENT}" if facts.get("alignment") == "none" else value
     walk = Walk.of(result)
     if not walk.is_monotone:
         return _nearest(result, walk) if walk.weights is None else _transported(result, walk)
@@ -88,7 +90,7 @@ def _nearest(result: TrajectoryComparison, walk: Walk) -> str:
 
 def _transported(result: TrajectoryComparison, walk: Walk) -> str:
     shift = float(np.average(np.abs(walk.lags), weights=walk.weights))
-    in_time = f"and {_duration(shift, walk.time_unit)} in time" if shift else "and not in time"
+    in_time = f"and {duration(shift, walk.time_unit)} in time" if shift else "and not in time"
     return (
         f"To become B, A’s mass moves {quantity(result.shape_distortion or 0, walk.cost_unit)} in "
         f"state {in_time} on average; the farthest move is "
@@ -128,7 +130,7 @@ def _timing(result: TrajectoryComparison, walk: Walk) -> str:
     notable = _NOTABLE_LAG * np.ptp(result.times, axis=0).max()
     extremes = [(result.lags.max(), "behind"), (-result.lags.min(), "ahead")]
     spans = [
-        f"{_duration(span, walk.time_unit)} {side}"
+        f"{duration(span, walk.time_unit)} {side}"
         for span, side in sorted(extremes, reverse=True)
         if span > notable
     ]
@@ -141,7 +143,8 @@ def _timing(result: TrajectoryComparison, walk: Walk) -> str:
     return clause
 
 
-def _duration(value: float, unit: str) -> str:
+def duration(value: float, unit: str) -> str:
+    """In "s" or "steps", with no trailing zeros."""
     text = quantity(value)
     if "." in text and "e" not in text:
         text = text.rstrip("0").rstrip(".")

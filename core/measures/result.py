@@ -1,6 +1,7 @@
 """What a comparison found."""
 
 from dataclasses import dataclass
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -95,6 +96,10 @@ class TrajectoryComparison:
         if self.shape_distortion is not None:
             scores = f", shape {self.shape_distortion:.4g}, timing {self.timing_distortion:.4g}"
         return f"<{self.diagnostics['title']} {self.value:.6g}{scores}>"
+
+    def _repr_html_(self) -> str:
+        # By name, because the layer that has the words builds on this one.
+        return str(resolve_name("warplens.analysis.notebook:result_html")(self))
 
 
 def in_seconds(a: Trajectory, b: Trajectory) -> bool:

@@ -1,1 +1,6 @@
-"""Where, when and how two trajectories differ."""
+"""Where, when and in which dimensions two trajectories differ."""
+
+from warplens.analysis.mismatch.explanation import Explanation, explain
+from warplens.analysis.mismatch.segments import Segment
+
+__all__ = ["Explanation", "Segment", "explain"]

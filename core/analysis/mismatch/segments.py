@@ -1,0 +1,164 @@
+"""Naming and ranking the stretches in which two trajectories differ."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from warplens.analysis.mismatch.dimensions import dimension_names, dimension_shares
+from warplens.analysis.mismatch.shape import Shape
+from warplens.analysis.mismatch.timing import Slip, Timing
+from warplens.analysis.mismatch.trail import Trail
+from warplens.analysis.walk import Move
+
+Kind = Literal["spike", "offset", "unmatched", "stall", "lag", "lead"]
+TIMING_KINDS = ("stall", "lag", "lead")
+MOST_SEGMENTS = 12
+_SPIKE_STEPS = 3
+_LASTING_SHARE = 0.02
+_MOST_DIMENSIONS = 5
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A stretch of the alignment. Ranges include both ends.
+
+    Attributes:
+        kind: None for a stretch that was picked by hand.
+        side: Who stalls, or has the unmatched part: "A" or "B". None for the other kinds.
+        steps_a, steps_b: In the original indices.
+        times_a, times_b: Seconds from each side's start; None unless both have timestamps.
+        share: Of all that the measure charged; under a maximum, of the sum of the pairs' costs.
+        peak: The largest local cost.
+        delay: The time that B loses here, in seconds or else steps; negative if it gains.
+        dimensions: The share of the local costs of each dimension that stands out, largest first.
+        rows: The first and last move of the walk, which for a path are rows of the alignment.
+    """
+
+    kind: Kind | None
+    side: str | None
+    steps_a: tuple[int, int]
+    steps_b: tuple[int, int]
+    times_a: tuple[float, float] | None
+    times_b: tuple[float, float] | None
+    share: float
+    peak: float
+    delay: float
+    dimensions: dict[str, float]
+    rows: tuple[int, int]
+
+
+def find_segments(trail: Trail, shape: Shape) -> tuple[list[Segment], Segment | None]:
+    """The chief segments, those of shape by cost and then those of timing by delay, and the first
+    that lasts."""
+    if shape.is_unrelated and not shape.is_shifted:
+        return [], None
+    timing = Timing(trail, shape)
+    stretches = [trail.body] if shape.is_shifted and not shape.stretches else shape.stretches
+    stretches, slips = _with_catching_up(stretches, timing.slips(stretches))
+    least = max(_SPIKE_STEPS + 1, _LASTING_SHARE * len(trail.at))
+    first = [rows for rows in stretches if rows.stop - rows.start >= least][:1]
+    dearest = sorted(stretches, key=trail.share, reverse=True)[:MOST_SEGMENTS]
+    of_shape = [_of_shape(trail, timing, rows) for rows in dearest]
+    opening = [_of_shape(trail, timing, rows) for rows in first]
+    of_timing = [_of_timing(trail, slip) for slip in slips]
+    lasting = [each for each in (*opening, *of_timing) if each.kind != "spike"]
+    divergence = min(lasting, key=lambda each: each.rows, default=None)
+
+    of_shape = sorted([*of_shape, *_open_ends(trail)], key=lambda each: -each.share)
+    of_timing = sorted(of_timing, key=lambda each: -abs(each.delay))[: MOST_SEGMENTS // 2]
+    return [*of_shape[: MOST_SEGMENTS - len(of_timing)], *of_timing], divergence
+
+
+def describe(
+    trail: Trail,
+    rows: slice,
+    kind: Kind | None = None,
+    side: int | None = None,
+    delay: float | None = None,
+) -> Segment:
+    spans = trail.spans(rows)
+    if len(open_rows := np.flatnonzero(trail.walk.moves[rows] == Move.UNMATCHED)):
+        for row in open_rows + rows.start:  # An open end is one row, however long it is.
+            ends = np.searchsorted(trail.steps[1], trail.walk.unmatched[-1 if row else 0])
+            spans[1] = min(spans[1, 0], ends[0]), max(spans[1, 1], ends[1])
+    steps = [tuple(trail.steps[k][spans[k]].tolist()) for k in (0, 1)]
+    times = [trail.clocks[k][spans[k]] for k in (0, 1)]
+    times_a, times_b = (tuple(each.tolist()) if trail.is_timed else None for each in times)
+    has_costs = kind not in TIMING_KINDS and len(open_rows) < rows.stop - rows.start
+    return Segment(
+        kind=kind,
+        side=None if side is None else "AB"[side],
+        steps_a=steps[0],
+        steps_b=steps[1],
+        times_a=times_a,
+        times_b=times_b,
+        share=trail.share(rows),
+        peak=float(trail.costs[rows].max()),
+        delay=float(np.ptp(times[1]) - np.ptp(times[0])) if delay is None else delay,
+        dimensions=responsible_dimensions(trail, rows) if has_costs else {},
+        rows=(rows.start, rows.stop - 1),
+    )
+
+
+def responsible_dimensions(trail: Trail, rows: slice) -> dict[str, float]:
+    """Those with well over an even share, and not dwarfed by the largest."""
+    shares = dimension_shares(trail, rows)
+    if shares is None or len(shares) == 1:
+        return {}
+    least = max(min(2 / len(shares), 0.6), shares.max() / 5, 0.02)
+    names, order = dimension_names(trail.given[0]), np.argsort(-shares, kind="stable")
+    return {names[k]: float(shares[k]) for k in order[:_MOST_DIMENSIONS] if shares[k] >= least}
+
+
+def _with_catching_up(stretches: list[slice], slips: list[Slip]) -> tuple[list[slice], list[Slip]]:
+    """A path warps into and out of an offset to make it cheaper. That is no matter of timing."""
+    bounds = np.array([[rows.start, rows.stop] for rows in stretches], np.int64).reshape(-1, 2)
+    apart = []
+    for slip in slips:
+        sizes = bounds[:, 1] - bounds[:, 0]
+        room = np.maximum(bounds[:, 0] - slip.rows.stop, slip.rows.start - bounds[:, 1])
+        is_large = (sizes > _SPIKE_STEPS) & (3 * sizes >= slip.rows.stop - slip.rows.start)
+        if (near := np.flatnonzero(is_large & (room <= 1 + sizes // 4))).size:
+            start, stop = bounds[near[0], 0], bounds[near[-1], 1]
+            start, stop = min(start, slip.rows.start), max(stop, slip.rows.stop)
+            within = np.flatnonzero((bounds[:, 1] > start) & (bounds[:, 0] < stop))
+            joined = min(start, bounds[within[0], 0]), max(stop, bounds[within[-1], 1])
+            bounds = np.insert(np.delete(bounds, within, axis=0), within[0], joined, axis=0)
+        else:
+            apart.append(slip)
+    return [slice(*each) for each in bounds.tolist()], apart
+
+
+def _of_shape(trail: Trail, timing: Timing, rows: slice) -> Segment:
+    spans = trail.spans(rows)
+    if min(np.ptp(spans, axis=1).max() + 1, rows.stop - rows.start) <= _SPIKE_STEPS:
+        return describe(trail, rows, "spike")
+    durations = [float(np.ptp(trail.clocks[k][spans[k]])) for k in (0, 1)]
+    side = int(durations[1] > durations[0])
+    gained = timing.change_across(rows) * (1 if side else -1)
+    if trail.walk.is_monotone and gained > max(0.35 * durations[side], 2.5 * timing.tick):
+        return describe(trail, rows, "unmatched", side)
+    return describe(trail, rows, "offset")
+
+
+def _of_timing(trail: Trail, slip: Slip) -> Segment:
+    """A stall if most of the delay comes about while the other side all but stands still."""
+    late = int(slip.delay > 0)
+    own, other = (np.sort(trail.elapsed[slip.rows, k]) for k in (late, 1 - late))
+    ends = np.searchsorted(other, other + 0.2 * abs(slip.delay), side="right") - 1
+    lost = (own[ends] - own) - (other[ends] - other)
+    begins = int(lost.argmax())
+    # To wait before setting out is only to be late.
+    if lost[begins] >= 0.7 * abs(slip.delay) and own[begins] > 0:
+        rows = slice(slip.rows.start + begins, slip.rows.start + int(ends[begins]) + 1)
+        return describe(
+            trail, slip.rows if trail.walk.is_edited else rows, "stall", late, slip.delay
+        )
+    return describe(trail, slip.rows, "lag" if late else "lead", delay=slip.delay)
+
+
+def _open_ends(trail: Trail) -> list[Segment]:
+    rows = np.flatnonzero(trail.walk.moves == Move.UNMATCHED).tolist()
+    ends = (describe(trail, slice(row, row + 1), "unmatched", side=1) for row in rows)
+    return [end for end in ends if end.steps_b[1] - end.steps_b[0] >= _SPIKE_STEPS]

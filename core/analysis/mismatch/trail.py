@@ -1,0 +1,116 @@
+"""What a measure paired, with the means to ask what other pairings would have cost."""
+
+from functools import cached_property
+
+import numpy as np
+
+from warplens.analysis.walk import Move, Walk
+from warplens.arrays import Bools, Floats, Ints
+from warplens.data import Trajectory
+from warplens.data.resampling import interpolate
+from warplens.data.scaling import z_normalized
+from warplens.kernels.norms import SQUARED
+from warplens.measures import Measure, TrajectoryComparison
+from warplens.measures.result import in_seconds
+from warplens.metrics import GaussianBeliefMetric, LatentMetric
+
+_SAMPLED_PAIRS = 256
+_BLOCK_VALUES = 2**18  # Of gathered states, so that they stay in the cache.
+
+
+class Trail:
+    """A row for each move of the walk. A skipped state is set beside the place that it passes.
+
+    Attributes:
+        at: (L, 2) fractional positions among the valid states of A and B.
+        nearest: The same, rounded.
+        clocks: Each side's time since its start, at its valid states; in steps unless `is_timed`.
+        body: The rows between any open ends.
+        costs: The local metric at each row.
+        gaps: The costs as lengths: the root is taken of those that are squares.
+        charges: What the measure made each row count for.
+    """
+
+    def __init__(
+        self, result: TrajectoryComparison, measure: Measure, a: Trajectory, b: Trajectory
+    ) -> None:
+        self.result, self.measure, self.given = result, measure, (a, b)
+        self.walk = walk = Walk.of(result)
+        self.metric: LatentMetric = measure.local_metric
+        self.sides = (z_normalized(a), z_normalized(b)) if measure.z_normalize else (a, b)
+        (x,), (y,) = self.metric.attach(self.sides[:1], self.sides[1:])
+        self.points = [self.metric.embed(side, x.valid_states[0]) for side in (x, y)]
+        self.counts = np.array([len(points) for points in self.points])
+        self.steps = a.steps, b.steps
+        self.is_timed = in_seconds(a, b)
+        clocks = (side.clock if self.is_timed else side.steps for side in (a, b))
+        self.clocks = [(clock - clock[0]).astype(np.float64) for clock in clocks]
+
+        is_open = walk.moves == Move.UNMATCHED
+        self.body = slice(int(is_open[0]), len(is_open) - int(is_open[-1]))
+        self.at = self._positions()
+        self.nearest: Ints = np.rint(self.at).astype(np.int64)
+        self.costs = walk.costs.copy()
+        unpaired = np.isnan(self.costs)
+        self.costs[unpaired] = self._between(0, 1, *self.nearest[unpaired].T)
+        self.gaps = self.as_lengths(self.costs)
+        self.charges = self._charges()
+
+    def apart(self, i: Ints, j: Ints, sides: tuple[int, int] = (0, 1)) -> Floats:
+        """The length between valid states: by default, i of A and j of B."""
+        return self.as_lengths(self._between(*sides, i, j))
+
+    def as_lengths(self, costs: Floats) -> Floats:
+        is_divergence = isinstance(self.metric, GaussianBeliefMetric) and not self.metric.is_metric
+        return np.sqrt(costs) if self.metric.norm == SQUARED or is_divergence else costs
+
+    def spans(self, rows: slice) -> Ints:
+        """(2, 2) the first and last valid state of A, and of B, in these rows."""
+        return np.stack([self.nearest[rows].min(axis=0), self.nearest[rows].max(axis=0)], axis=1)
+
+    def share(self, rows: slice) -> float:
+        return float(self.charges[rows].sum() / (self._total or 1))
+
+    @cached_property
+    def elapsed(self) -> Floats:
+        """(L, 2) when each side is at each row."""
+        return np.stack([interpolate(self.clocks[k], self.at[:, k]) for k in (0, 1)], axis=1)
+
+    @cached_property
+    def reach(self) -> float:
+        """The size of the smaller route: the mean length between two of its states."""
+        draws = np.random.default_rng(0).random((2, _SAMPLED_PAIRS))
+        pairings = [(0, 0), (1, 1)] if self.metric.has_states else [(0, 1)]
+        return min(
+            float(self.apart(*(draws * self.counts[[*sides], None]).astype(np.int64), sides).mean())
+            for sides in pairings
+        )
+
+    @cached_property
+    def _total(self) -> float:
+        return float(self.charges.sum())
+
+    def _between(self, one: int, other: int, i: Ints, j: Ints) -> Floats:
+        x, y, costs = self.points[one], self.points[other], np.empty(len(i))
+        size = max(_BLOCK_VALUES // x.shape[1], 1)
+        for start in range(0, len(i), size):
+            block = slice(start, start + size)
+            costs[block] = self.metric.between(x[i[block]], y[j[block]])
+        return costs
+
+    def _positions(self) -> Floats:
+        walk, sides = self.walk, zip(self.walk.positions.T, self.steps, strict=True)
+        at = np.stack([np.interp(own, steps, np.arange(len(steps))) for own, steps in sides], 1)
+        if walk.is_edited:
+            posts = np.concatenate([[[-1, -1]], at[walk.pairs], [self.counts]])
+            for own, move in enumerate((Move.SKIP_A, Move.SKIP_B)):
+                skips: Bools = walk.moves == move
+                at[skips, 1 - own] = np.interp(at[skips, own], posts[:, own], posts[:, 1 - own])
+        return np.asarray(at.clip(0, self.counts - 1))
+
+    def _charges(self) -> Floats:
+        walk = self.walk
+        if self.result.ledger is not None and not walk.is_maximum:
+            return np.diff(walk.totals, prepend=0)
+        costs = np.nan_to_num(walk.costs)
+        return costs if walk.weights is None else costs * walk.weights
