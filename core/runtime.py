@@ -40,7 +40,7 @@ def core_count() -> int:
     return os.cpu_count() or 1
 
 
-def run_all(tasks: Iterable[Callable[[], None]], threads: int | None = None) -> None:
+def run_all(tasks: Iterable[Callable[[], object]], threads: int | None = None) -> None:
     """Do the tasks, with help from the shared pool. A failure, or Ctrl-C, stops the rest.
 
     The caller works too, so a job makes progress while another one occupies the pool.

@@ -7,12 +7,14 @@ import numpy as np
 
 from warplens.arrays import Floats, Ints
 from warplens.kernels.costs import Costs, FusedCosts
-from warplens.kernels.jit import kernel, variable
+from warplens.kernels.jit import helper, kernel, variable
 from warplens.kernels.packing import pack_group, pack_pair
 from warplens.kernels.rules import Rule
 from warplens.kernels.sweep import MARGIN, Grid, Trace, new_edge, sweep
 from warplens.kernels.wavefront import INTERLEAVED, SOLO
 from warplens.kernels.windows import WindowRule, fill_ranges, new_ranges, pair_ranges
+
+_ROWS_BETWEEN_CHECKS = 8
 
 
 class Stack(NamedTuple):
@@ -48,11 +50,12 @@ def pair_corner(
 
 @kernel
 def group_ends(
-    rule: Rule, costs: Costs, window: WindowRule, xs: Stack, ys: Stack, out: Floats
+    rule: Rule, costs: Costs, window: WindowRule, xs: Stack, ys: Stack, limits: Floats, out: Floats
 ) -> None:
     """out[channel, i, j] gets the last cells of the last row for xs[i] and ys[j].
 
-    The few ys share the lanes.
+    The few ys share the lanes. If there are `limits`, and a row is above them for all ys, the sweep
+    is abandoned and the cells are infinite.
     """
     pairs, count = variable(len(INTERLEAVED)), len(ys.offsets) - 1
     rows = xs.offsets[-1] - xs.offsets[-2]
@@ -70,7 +73,10 @@ def group_ends(
         sides.set_a(xs.sides, start, stop, pairs)
         grid = Grid(ranges, sides, window.skips, costs.select(xs.points, start, stop, pairs))
         edge = first_edge.copy()
-        sweep(rule, costs, grid, variable(0), n, edge, INTERLEAVED, no_trace)
+        row, height = variable(0), _ROWS_BETWEEN_CHECKS if len(limits) else n
+        while row < n and not (row and _is_hopeless(edge, grid, row - 1, limits)):
+            sweep(rule, costs, grid, row, min(row + height, n), edge, INTERLEAVED, no_trace)
+            row += height
 
         for j in range(count):
             # Left of the last row's range, the edge still holds earlier rows.
@@ -79,6 +85,19 @@ def group_ends(
                 column = ys.offsets[j + 1] - ys.offsets[j] - out.shape[3] + k
                 for channel in range(len(out)):
                     out[channel, i, j, k] = inf
-                    if column >= leftmost:
+                    if column >= leftmost and row >= n:
                         source = min(channel, len(edge) - 1)
                         out[channel, i, j, k] = edge[source, (MARGIN + column) * pairs + j]
+
+
+@helper
+def _is_hopeless(edge: Floats, grid: Grid, row: int, limits: Floats) -> bool:
+    """Every path crosses this row, and no cost is negative."""
+    pairs = len(INTERLEAVED)
+    for pair in range(len(limits)):
+        first = int(grid.ranges[0, row * pairs + pair]) - grid.skips
+        stop = int(grid.ranges[1, (row + grid.skips) * pairs + pair])
+        for column in range(first, stop):
+            if edge[0, (MARGIN + column) * pairs + pair] <= limits[pair]:
+                return False
+    return True

@@ -284,6 +284,12 @@ class Measure(Declared):
                 self._distance, xs, ys, i, range(i if ys is xs else len(ys)), matrix
             )
 
+    def _tasks_below(
+        self, ceiling: float, x: Curve, ys: list[Curve], row: Floats
+    ) -> Iterator[Task]:
+        """The same for one row, in which a value above the ceiling may be given as infinite."""
+        return self._tasks([x], ys, row)
+
 
 def _counted(task: Task, advance: Callable[[float], None]) -> None:
     advance(task())

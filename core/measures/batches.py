@@ -19,6 +19,7 @@ from warplens.measures.tasks import Task
 from warplens.runtime import check_cancelled
 
 GROUP = len(INTERLEAVED)
+NO_LIMITS: Floats = np.empty(0)
 _TASK_WORK = 2**25
 _TILE_CELLS = 2**19
 
@@ -27,7 +28,10 @@ Receiver = Callable[[Ints, Ints, Floats], None]
 
 
 class Batches:
-    """All xs against all ys, both in rising length. With ys as xs, little above the diagonal."""
+    """All xs against all ys, both in rising length. With ys as xs, little above the diagonal.
+
+    With `limits`, one for each of the ys, a total above its limit may come back infinite.
+    """
 
     def __init__(
         self,
@@ -36,8 +40,10 @@ class Batches:
         xs: Sequence[Curve],
         ys: Sequence[Curve],
         whole_rows: bool,
+        limits: Floats = NO_LIMITS,
     ) -> None:
         self._problem, self._rule, self._whole_rows = problem, rule, whole_rows
+        self._limits = limits
         self._xs = stack(xs)
         self._ys = self._xs if ys is xs else stack(ys)
         self._dim = self._xs.points.shape[1]
@@ -91,7 +97,8 @@ class Batches:
         kept = _length(self._ys, group[-1]) if self._whole_rows else 1
         ends = np.empty((2, len(members), len(group), kept))
         xs, ys = _part(self._xs, members), _part(self._ys, group)
-        group_ends(self._rule, costs, self._problem.window, xs, ys, ends)
+        limits = self._limits[group.start : group.stop]
+        group_ends(self._rule, costs, self._problem.window, xs, ys, limits, ends)
         return ends
 
     def _runs(self, members: range, most_rows: int) -> Iterator[range]:

@@ -102,6 +102,10 @@ class DTWMeasure(warping.WarpingMeasure):
                 return np.sqrt(total)
         return total / length
 
+    @property
+    def _ends_with_root(self) -> bool:
+        return bool(self.normalize == "root")
+
     def _distance(self, x: Curve, y: Curve) -> float:
         if self.normalize == "least_mean":
             return self._align(x, y).value

@@ -15,7 +15,7 @@ from warplens.kernels.rules import Rule
 from warplens.kernels.values import pair_corner
 from warplens.kernels.windows import WindowRule
 from warplens.measures.base import Measure
-from warplens.measures.batches import GROUP, Batches
+from warplens.measures.batches import GROUP, NO_LIMITS, Batches
 from warplens.measures.boundaries import BOUNDARIES, Boundary
 from warplens.measures.curve import Curve
 from warplens.measures.problem import Problem
@@ -100,6 +100,16 @@ class ElasticMeasure(Measure):
         """The value, for floats or arrays. The last two come from `_constant`."""
         return total
 
+    def _total_for(self, value: float, n: Any, m: Any) -> Any:
+        """A total above which no path between so many states gives as little as this value."""
+        at_zero, at_one = (self._finish(total, n + m - 1, n, m) for total in (0.0, 1.0))
+        share = (value - at_zero) / (at_one - at_zero)
+        return share**2 if self._ends_with_root else share
+
+    @property
+    def _ends_with_root(self) -> bool:
+        return False
+
     def _constant(self, curve: Curve) -> float:
         return len(curve.points)
 
@@ -176,7 +186,15 @@ class ElasticMeasure(Measure):
             [between(x.points.take(i, 0), y.points.take(j, 0)) for i, j in pieces]
         )
 
-    def _tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
+    def _tasks_below(
+        self, ceiling: float, x: Curve, ys: list[Curve], row: Floats
+    ) -> Iterator[Task]:
+        is_soft = self.aggregation.startswith("soft")  # Its totals can fall along a path.
+        return self._tasks([x], ys, row, np.inf if is_soft else ceiling)
+
+    def _tasks(
+        self, xs: list[Curve], ys: list[Curve], matrix: Floats, ceiling: float = np.inf
+    ) -> Iterator[Task]:
         if self.is_symmetric and len(ys) < min(len(xs), GROUP):
             xs, ys, matrix = ys, xs, matrix.T
         (short_xs, long_xs), (short_ys, long_ys) = _by_length(xs), _by_length(ys)
@@ -196,7 +214,10 @@ class ElasticMeasure(Measure):
         of_a, of_b = (np.array([*map(self._constant, side)]) for side in (rows, columns))
 
         def receive(i: Ints, j: Ints, ends: Floats) -> None:
-            values = self._finish(*self._close(ends), of_a[i, np.newaxis], of_b[j])
+            totals, lengths = self._close(ends)
+            if ceiling < np.inf:
+                lengths = np.where(totals < np.inf, lengths, 1)
+            values = self._finish(totals, lengths, of_a[i, np.newaxis], of_b[j])
             if ys is xs:
                 at_i, at_j = np.nonzero(i[:, np.newaxis] < j)
                 below, beside = row_of[i[at_i]], column_of[j[at_j]]
@@ -204,7 +225,10 @@ class ElasticMeasure(Measure):
             else:
                 matrix[row_of[i, np.newaxis], column_of[j]] = values
 
-        batches = Batches(*self._value_plan, rows, columns, whole_rows=self._boundary.open_end)
+        limits = NO_LIMITS
+        if ceiling < np.inf:
+            limits = np.full(len(columns), self._total_for(ceiling, of_a[0], of_b))
+        batches = Batches(*self._value_plan, rows, columns, self._boundary.open_end, limits)
         yield from batches.tasks(receive)
 
 

@@ -43,7 +43,11 @@ class DiscreteFrechetMeasure(warping.WarpingMeasure):
         return problem, self._rule(self._algebra)
 
     def _finish(self, total: Any, length: Any, of_a: Any, of_b: Any) -> Any:
-        return np.sqrt(total) if self._problem.takes_roots else total
+        return np.sqrt(total) if self._ends_with_root else total
+
+    @property
+    def _ends_with_root(self) -> bool:
+        return self._problem.takes_roots
 
     def _accumulated(self, x: Curve, y: Curve, rows: Ints, columns: Ints) -> Floats:
         return np.asarray(self._finish(super()._accumulated(x, y, rows, columns), 0, 0, 0))

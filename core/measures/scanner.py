@@ -1,0 +1,72 @@
+"""A collection made ready once for a measure, and then compared with one query after another."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from warplens.arrays import Floats, Ints
+from warplens.data import Trajectory
+from warplens.data.compatibility import check_comparable
+from warplens.kernels.windows import WindowRule
+from warplens.measures.base import Measure
+from warplens.measures.curve import Curve
+from warplens.measures.elastic import ElasticMeasure
+from warplens.measures.embedding import EmbeddingMeasure
+from warplens.runtime import run_all
+
+
+class Scanner:
+    """The members need no path to each other, only to the queries."""
+
+    def __init__(self, measure: Measure, members: Sequence[Trajectory]) -> None:
+        self.measure, self.members = measure, members
+        kinds = {(each.dim, each.space, each.columns): each for each in reversed(members)}
+        self._examples = list(reversed(kinds.values()))
+        check_comparable(self._examples)
+        self._prepared = prepared = [measure.prepare(each) for each in members]
+        measure.local_metric.attach(prepared, prepared)
+        self._origin = prepared[0].valid_states[0]
+        self.curves = self._as_curves(prepared)
+        self.lengths = np.array([len(curve.points) for curve in self.curves])
+        self.window = measure._window_rule if isinstance(measure, ElasticMeasure) else WindowRule()
+        # The share by which two ways to compute one value may differ.
+        self.tolerance = 1e-3 if measure.values().get("precision") == "float32" else 1e-9
+
+    def admit(self, queries: Sequence[Trajectory]) -> list[Curve]:
+        """The queries' curves, unless `pairwise` would refuse them."""
+        check_comparable((*self._examples, *queries))
+        prepared = [self.measure.prepare(each) for each in queries]
+        if not isinstance(self.measure, EmbeddingMeasure):  # Its members are checked as embedded.
+            self.measure._check(prepared, self._prepared)
+        self.measure.local_metric.attach(prepared, self._prepared[:2])
+        return self._as_curves(prepared)
+
+    def distances(
+        self, query: Curve, picks: Ints, ceiling: float = np.inf, threads: int | None = 1
+    ) -> Floats:
+        """To these members. One above the ceiling may be abandoned, and is then infinite."""
+        row, others = np.zeros((1, len(picks))), [self.curves[k] for k in picks.tolist()]
+        run_all(self.measure._tasks_below(ceiling, query, others, row), threads)
+        return np.asarray(row[0])
+
+    def distance(self, query: Curve, member: int) -> float:
+        """Alone, so that its last digits owe nothing to its place in a batch."""
+        return self.measure._distance(query, self.curves[member])
+
+    def least_value(self, total: Floats, query: Curve, picks: Ints) -> Floats:
+        """What an elastic measure gives at least, if its raw total is at least this."""
+        assert isinstance(self.measure, ElasticMeasure)
+        longest = len(query.points) + self.lengths[picks] - 1
+        constants = self.measure._constant(query), self._constants[picks]
+        return np.asarray(self.measure._finish(total, longest, *constants))
+
+    def _as_curves(self, prepared: Sequence[Trajectory]) -> list[Curve]:
+        if isinstance(self.measure, EmbeddingMeasure):
+            return self.measure._curves(prepared, prepared)[0]
+        return [self.measure._curve(each, self._origin) for each in prepared]
+
+    @cached_property
+    def _constants(self) -> Floats:
+        assert isinstance(self.measure, ElasticMeasure)
+        return np.array([*map(self.measure._constant, self.curves)], float)

@@ -1,0 +1,98 @@
+"""One query: cheap bounds first, and the measure itself only for what they cannot rule out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from warplens.arrays import Floats, Ints
+from warplens.measures.batches import GROUP
+from warplens.measures.curve import Curve
+from warplens.measures.scanner import Scanner
+from warplens.runtime import check_cancelled
+from warplens.search.bounds import Bound
+
+COMPUTED = "computed"
+_FIRST_BATCH, _LARGEST_BATCH = 4 * GROUP, 4096
+_SHARED_BATCH = 256  # Smaller ones are not worth waking other threads for.
+_BOUNDS_AT_ONCE = 2**15
+
+
+class Cascade:
+    """Finds the k nearest within the radius. `tally` counts what became of the candidates."""
+
+    def __init__(
+        self, scanner: Scanner, query: Curve, k: int, radius: float, threads: int | None
+    ) -> None:
+        self._scanner, self._query, self._threads = scanner, query, threads
+        self._k, self._radius = k, radius
+        self._found, self._values = np.empty(0, np.int64), np.empty(0)
+        self._ceiling = radius + self._doubt(radius)
+        self.tally = Counter[str]()
+
+    def run(self, bounds: Sequence[Bound], picks: Ints) -> tuple[Ints, Floats]:
+        """The picks come in rising length."""
+        lower, last = np.full(len(picks), -np.inf), "none"
+        for bound in bounds:
+            if len(picks) <= 2 * GROUP and last != "none":
+                break
+            last = bound.name
+            for start in range(0, len(picks), _BOUNDS_AT_ONCE):
+                check_cancelled()
+                part = slice(start, start + _BOUNDS_AT_ONCE)
+                np.maximum(lower[part], bound(self._query, picks[part]), out=lower[part])
+            if bound is not bounds[-1] and self._k < len(picks):
+                # The most promising ones bring the ceiling down for the next bound.
+                picks, lower = self._compute_best(picks, lower, self._k)
+                picks, lower = self._prune(picks, lower, last)
+
+        count = self._k if len(self._found) < self._k < len(picks) else _FIRST_BATCH
+        while len(picks := (kept := self._prune(picks, lower, last))[0]):
+            picks, lower = self._compute_best(*kept, count)
+            count = min(max(2 * count, _FIRST_BATCH), _LARGEST_BATCH)
+        return self._ranked()
+
+    def _prune(self, picks: Ints, lower: Floats, name: str) -> tuple[Ints, Floats]:
+        is_kept = lower <= self._ceiling
+        kept = picks[is_kept]
+        self.tally[name] += len(picks) - len(kept)
+        return kept, lower[is_kept]
+
+    def _compute_best(self, picks: Ints, lower: Floats, count: int) -> tuple[Ints, Floats]:
+        """Compute at least so many with the lowest bounds, in full groups, and give the rest."""
+        count = -(-count // GROUP) * GROUP
+        is_left = np.full(len(picks), count < len(picks))
+        if count < len(picks):
+            is_left[np.argpartition(lower, count)[:count]] = False
+        chosen = picks[~is_left]
+        threads = self._threads if len(chosen) >= _SHARED_BATCH else 1
+        values = self._scanner.distances(self._query, chosen, self._ceiling, threads)
+        self.tally[COMPUTED] += len(chosen)
+
+        found, values = np.append(self._found, chosen), np.append(self._values, values)
+        if len(values) >= self._k:
+            kth = float(np.partition(values, self._k - 1)[self._k - 1])
+            self._ceiling = min(self._ceiling, kth + self._doubt(kth))
+        is_near = values <= self._ceiling
+        self._found, self._values = found[is_near], values[is_near]
+        return picks[is_left], lower[is_left]
+
+    def _doubt(self, value: Floats | float) -> Any:
+        return self._scanner.tolerance * (abs(value) + abs(self._query.own_value))
+
+    def _ranked(self) -> tuple[Ints, Floats]:
+        """Values so close that rounding could order them are computed again, one by one."""
+        order = np.argsort(self._values)
+        found, values = self._found[order], self._values[order]
+        gaps = np.diff(values)
+        runs = np.append(0, np.cumsum(gaps > self._doubt(values[1:])))[: len(values)]
+        is_unsure = np.isin(runs, runs[1:][(gaps > 0) & (runs[1:] == runs[:-1])])
+        if self._radius < np.inf:
+            is_unsure |= abs(values - self._radius) < self._doubt(self._radius)
+        for at in np.flatnonzero(is_unsure):
+            check_cancelled()
+            values[at] = self._scanner.distance(self._query, found[at])
+        order = np.lexsort((found, values))[: self._k]
+        order = order[values[order] <= self._radius]
+        return found[order], values[order]
