@@ -23,6 +23,7 @@ SECTIONS = (
     "exploring",
     "explaining",
     "ensembles",
+    "lessons",
     "audit",
     "editing",
     "learned",

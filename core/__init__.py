@@ -125,6 +125,8 @@ _ON_USE = (
 
 
 def __getattr__(name: str) -> Any:
+    if name == "serve":
+        return import_module("warplens.app.serve").serve
     for package in () if name.startswith("_") or name in _ON_USE else _ON_USE:
         module = import_module(f"warplens.{package}")
         if name in getattr(module, "__all__", ()):
