@@ -1,10 +1,11 @@
-"""Reading what the sweep of one pair recorded. Strip k would record its step 0 at `origins[k]`."""
+"""Reading what the sweep recorded. Strip k would record its step 0 at `origins[k]`."""
 
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.kernels.jit import inline, kernel
+from warplens.kernels.jit import inline, kernel, variable
 from warplens.kernels.lanes import LANES
+from warplens.kernels.wavefront import SOLO, Slots
 
 TIED = -1
 _LEFT, _DIAGONAL, _UP, _TIE = range(4)
@@ -16,10 +17,26 @@ def backtrack(choices: Ints, words: int, origins: Ints, first_row: int, path: In
 
     Return its new start, or `TIED`. With two words a cell, a straight run ends in a diagonal step.
     """
+    return retrace(choices, words, origins, first_row, path, at, variable(0), SOLO)
+
+
+@inline
+def retrace(
+    choices: Ints,
+    words: int,
+    origins: Ints,
+    first_row: int,
+    path: Ints,
+    at: int,
+    pair: int,
+    slots: Slots,
+) -> int:
+    """`backtrack` for one of the pairs that shared the lanes."""
+    height = LANES // len(slots)
     i, j = path[at, 0], path[at, 1]
     while i >= first_row and j >= 0:
-        lane = i % LANES
-        visit = (origins[i // LANES] + j + lane) * words
+        lane = i % height * len(slots) + pair
+        visit = (origins[i // height] + j + i % height) * words
         move, run = _decode(choices[visit], lane), 1
         longer = _decode(choices[visit + 1], lane) if words == 2 else _DIAGONAL
         if longer != _DIAGONAL:

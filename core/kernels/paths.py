@@ -1,0 +1,83 @@
+"""The paths of one trajectory to several others, and sums along paths."""
+
+import numpy as np
+
+from warplens.arrays import Floats, Ints
+from warplens.kernels.costs import FusedCosts
+from warplens.kernels.jit import kernel, variable
+from warplens.kernels.lanes import LANES, greatest, least
+from warplens.kernels.norms import between
+from warplens.kernels.packing import pack_group
+from warplens.kernels.rules import Rule
+from warplens.kernels.sweep import MARGIN, Grid, Trace, new_edge, sweep
+from warplens.kernels.traces import TIED, retrace
+from warplens.kernels.values import Stack
+from warplens.kernels.wavefront import INTERLEAVED, load
+from warplens.kernels.windows import WindowRule, fill_ranges, new_ranges
+
+
+@kernel
+def group_paths(
+    rule: Rule, words: int, norm: int, window: WindowRule, x: Stack, ys: Stack, totals: Floats
+) -> tuple[Ints, Ints]:
+    """The closed paths from x to the few ys, which share the lanes: their cells and their lengths.
+
+    The paths lie end to end, and a cell's column counts all of `ys.points`. `totals` gets their
+    costs. If any path meets a tie, there are no lengths.
+    """
+    pairs, count, n = variable(len(INTERLEAVED)), len(ys.offsets) - 1, len(x.points)
+    ranges, sides = new_ranges(n, pairs), pack_group(n, ys.sides, ys.offsets, pairs)
+    for pair in range(pairs):
+        first, after = ys.offsets[min(pair, count - 1)], ys.offsets[min(pair + 1, count)]
+        fill_ranges(window, n, after - first, x.times, ys.times[first:after], ranges, pair, pairs)
+    height = LANES // pairs
+    origins, visited = np.empty(-(-n // height), np.int64), 0
+    for row in range(0, n, height):
+        start = int(least(load(ranges, row * pairs)))
+        stop = int(greatest(load(ranges, ranges.shape[1] + row * pairs))) + min(height, n - row) - 1
+        origins[row // height] = visited - start
+        visited += stop - start
+
+    costs = FusedCosts(pack_group(n, ys.points, ys.offsets, pairs), norm)
+    sides.set_a(x.sides, variable(0), n, pairs)
+    grid = Grid(ranges, sides, window.skips, costs.select(x.points, variable(0), n, pairs))
+    edge = new_edge(rule, sides, ys.offsets[-1] - ys.offsets[-2], pairs)
+    choices = np.empty(visited * words, np.int64)
+    sweep(rule, costs, grid, variable(0), n, edge, INTERLEAVED, Trace(choices, x.times[:0], 0.0))
+
+    cells = np.empty((count * n + ys.offsets[-1] - ys.offsets[0] + 1, 2), np.int64)
+    lengths, at = np.empty(count, np.int64), len(cells) - 1
+    for pair in range(count - 1, -1, -1):
+        m, end = ys.offsets[pair + 1] - ys.offsets[pair], at
+        totals[pair] = edge[0, (MARGIN + m - 1) * pairs + pair]
+        cells[at, 0], cells[at, 1] = n - 1, m - 1
+        if totals[pair] < np.inf:
+            at = retrace(choices, words, origins, variable(0), cells, at, pair, INTERLEAVED)
+        if at in (TIED, end):
+            return cells, lengths[:0]
+        lengths[pair] = end - at  # The cell outside the table gives way to the next path's last.
+        for cell in range(at + 1, end + 1):
+            cells[cell, 1] += ys.offsets[pair]
+    return cells[at + 1 :], lengths
+
+
+@kernel
+def weighted_means(rows: Floats, cells: Ints, weights: Floats, means: Floats) -> None:
+    """means[i] becomes the mean of rows[j] over the cells (i, j). Without any, it stays."""
+    sums, totals = np.zeros(means.shape), np.zeros(len(means))
+    for cell in range(len(cells)):
+        i, j, weight = np.uintp(cells[cell, 0]), np.uintp(cells[cell, 1]), weights[cell]
+        totals[i] += weight
+        for k in range(rows.shape[1]):
+            sums[i, k] += weight * rows[j, k]
+    for row in range(len(means)):
+        for k in range(rows.shape[1] if totals[row] > 0 else 0):
+            means[row, k] = sums[row, k] / totals[row]
+
+
+@kernel
+def costs_at(norm: int, x: Floats, y: Floats, cells: Ints) -> Floats:
+    costs = np.empty(len(cells))
+    for cell in range(len(cells)):
+        costs[cell] = between(norm, x, cells[cell, 0], y, cells[cell, 1])
+    return costs
