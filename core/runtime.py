@@ -45,6 +45,12 @@ def run_all(tasks: Iterable[Callable[[], object]], threads: int | None = None) -
 
     The caller works too, so a job makes progress while another one occupies the pool.
     """
+    if threads == 1:
+        with serial_blas:
+            for task in tasks:
+                check_cancelled()
+                task()
+        return
     remaining = iter(tasks)
     lock, stop = threading.Lock(), threading.Event()
 

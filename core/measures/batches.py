@@ -50,7 +50,7 @@ class Batches:
         cells = len(self._xs.points) * len(self._ys.points)
         share = self._admitted_share(xs[len(xs) // 2], ys[len(ys) // 2])
         self._tiles = None
-        if problem.prefers_tiles(self._dim, cells * share, cells):
+        if problem.prefers_tiles(self._dim, cells * share, cells, len(self._ys.points)):
             self._tiles = problem.tiles(self._xs.points, self._ys.points)
 
     def tasks(self, receive: Receiver) -> Iterator[Task]:

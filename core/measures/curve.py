@@ -1,6 +1,7 @@
 """A trajectory made ready for kernels."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -25,9 +26,10 @@ class Curve(NamedTuple):
 
 
 def stack(curves: Sequence[Curve]) -> Stack:
+    points, times, _, _, sides, _ = zip(*curves, strict=True)
     return Stack(
-        np.concatenate([curve.points for curve in curves]),
-        np.concatenate([curve.times for curve in curves]),
-        np.concatenate([curve.sides for curve in curves]),
-        np.cumsum([0, *(len(curve.points) for curve in curves)]),
+        np.concatenate(points),
+        np.concatenate(times) if len(times[0]) else NO_TIMES,
+        np.concatenate(sides) if len(sides[0]) else NO_SIDES,
+        np.array([0, *accumulate(map(len, points))]),
     )

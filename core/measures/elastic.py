@@ -1,5 +1,6 @@
 """The base of every measure that is a cell rule on the sweep."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -234,6 +235,7 @@ class ElasticMeasure(Measure):
 
 def _by_length(curves: list[Curve]) -> tuple[list[int], list[int]]:
     """The positions of the short and of the long curves, each in rising length."""
-    order = sorted(range(len(curves)), key=lambda k: len(curves[k].points))
-    short = sum(len(curve.points) <= _LONGEST_INTERLEAVED for curve in curves)
+    lengths = [len(curve.points) for curve in curves]
+    order = sorted(range(len(curves)), key=lengths.__getitem__)
+    short = bisect_right(order, _LONGEST_INTERLEAVED, key=lengths.__getitem__)
     return order[:short], order[short:]

@@ -29,11 +29,18 @@ class Problem(NamedTuple):
         """The same without the roots, which take longer than all the rest of a cell."""
         return self._replace(metric=SquaredEuclideanMetric())
 
-    def prefers_tiles(self, dim: int, fused_cells: float, tile_cells: float) -> bool:
-        """Whether BLAS beats computing costs in the sweep. The figures are measured nanoseconds."""
+    def prefers_tiles(
+        self, dim: int, fused_cells: float, tile_cells: float, copied: int = 0
+    ) -> bool:
+        """Whether BLAS beats computing costs in the sweep, if it must copy so many states.
+
+        The figures are measured nanoseconds.
+        """
         if self.metric.norm not in (SQUARED, EUCLIDEAN):
             return self.metric.norm is None
-        return tile_cells * (0.7 + 0.022 * dim) + 60_000 < fused_cells * 0.07 * dim
+        return (
+            tile_cells * (0.7 + 0.022 * dim) + 60_000 + 5 * dim * copied < fused_cells * 0.07 * dim
+        )
 
     def tiles(self, x: Floats, y: Floats) -> Tiles:
         tiles = self.metric.tiles(x, y, self.precision)

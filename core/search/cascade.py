@@ -14,7 +14,7 @@ from warplens.runtime import check_cancelled
 from warplens.search.bounds import Bound
 
 COMPUTED = "computed"
-_FIRST_BATCH, _LARGEST_BATCH = 4 * GROUP, 4096
+_FIRST_BATCH, _LARGEST_BATCH = 4 * GROUP, 512
 _SHARED_BATCH = 256  # Smaller ones are not worth waking other threads for.
 _BOUNDS_AT_ONCE = 2**15
 
@@ -85,11 +85,12 @@ class Cascade:
         """Values so close that rounding could order them are computed again, one by one."""
         order = np.argsort(self._values)
         found, values = self._found[order], self._values[order]
-        gaps = np.diff(values)
-        runs = np.append(0, np.cumsum(gaps > self._doubt(values[1:])))[: len(values)]
-        is_unsure = np.isin(runs, runs[1:][(gaps > 0) & (runs[1:] == runs[:-1])])
-        if self._radius < np.inf:
-            is_unsure |= abs(values - self._radius) < self._doubt(self._radius)
+        gaps = values[1:] - values[:-1]
+        is_apart = gaps > self._doubt(values[1:])
+        is_unsure = abs(values - self._radius) < self._doubt(values)
+        if not is_apart.all():
+            runs = np.append(0, is_apart.cumsum())
+            is_unsure |= np.isin(runs, runs[1:][(gaps > 0) & ~is_apart])
         for at in np.flatnonzero(is_unsure):
             check_cancelled()
             values[at] = self._scanner.distance(self._query, found[at])
