@@ -8,8 +8,9 @@ from typing import Any
 from rich.console import Console
 from rich.progress import Progress
 
+from warplens.analysis.mismatch.explanation import Explanation
 from warplens.analysis.summary import summarize
-from warplens.measures import Measure, TrajectoryComparison
+from warplens.measures import Measure
 from warplens.measures.settings import to_flags
 from warplens.progress import reporting_to
 
@@ -23,8 +24,8 @@ _RECORD_FIELDS = (
 )
 
 
-def as_record(result: TrajectoryComparison) -> dict[str, Any]:
-    return {name: getattr(result, name) for name in _RECORD_FIELDS}
+def as_record(found: Explanation) -> dict[str, Any]:
+    return {name: getattr(found.result, name) for name in _RECORD_FIELDS} | found.to_dict()
 
 
 def describe(measure: Measure) -> str:
@@ -34,28 +35,38 @@ def describe(measure: Measure) -> str:
     return f"{measure.label}: {' '.join(to_flags(measure))}{fit}"
 
 
-def print_comparison(result: TrajectoryComparison, measure: Measure) -> None:
-    assert result.local_costs is not None and result.skipped is not None
-    facts = result.diagnostics
+def print_comparison(found: Explanation, measure: Measure) -> None:
+    note(describe(measure))
+    print(comparison_text(found))
+
+
+def comparison_text(found: Explanation) -> str:
+    """The sentence, the numbers, the segments and the cautions."""
+    result, facts = found.result, found.result.diagnostics
     rows = {
         "A": f"{facts['ids'][0]} ({facts['lengths'][0]:,} steps)",
         "B": f"{facts['ids'][1]} ({facts['lengths'][1]:,} steps)",
-        measure.label: repr(result.value),
+        facts["title"]: repr(result.value),
     }
-    if result.bottleneck_pair is not None:
+    if found.standing and found.standing.sentence:
+        rows["Is it large?"] = found.standing.sentence
+    if result.local_costs is not None and result.bottleneck_pair is not None:
         worst, (i, j) = result.local_costs[result.bottleneck_index], result.bottleneck_pair
         rows["Worst pair"] = f"{worst:.4g}, steps {i} and {j}"
         rows["Shape"] = f"{result.shape_distortion:.4g}"
         rows["Timing"] = f"{result.timing_distortion:.4g}"
-    if any(map(len, result.skipped)):
+    if result.skipped and any(map(len, result.skipped)):
         rows["Left unpaired"] = "{:,} of A, {:,} of B".format(*map(len, result.skipped))
     if facts["approximation"] != "none":
         rows["Approximation"] = ", ".join(f"{k}: {v}" for k, v in facts["approximation"].items())
-    note(describe(measure))
-    say(summarize(result))
-    say()
-    for name, text in rows.items():
-        print(f"{name:<19} {_harmless(text)}")
+    widths = [max(map(len, column)) for column in zip(*found.table, strict=True)]
+    blocks = [
+        list(dict.fromkeys([found.sentence, summarize(result)])),
+        [f"{name:<19} {text}" for name, text in rows.items()],
+        ["  ".join(map(str.ljust, row, widths)).rstrip() for row in found.table],
+        [f"Caution: {each.sentence} {each.remedy}: {each.flags}" for each in found.cautions],
+    ]
+    return "\n\n".join("\n".join(map(_harmless, lines)) for lines in blocks if lines)
 
 
 @contextmanager

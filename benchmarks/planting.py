@@ -1,7 +1,7 @@
 """Planting known differences in a trajectory, and scoring an explanation against them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 

@@ -17,7 +17,7 @@ from playwright.sync_api import Browser, ConsoleMessage, Locator, Request, sync_
 
 ROOT = Path(__file__).parents[1]
 PATIENCE = 120  # Seconds: a cold server compiles its kernels first.
-CARDS = 6
+CARDS = 8
 
 
 def chromium_path() -> str | None:

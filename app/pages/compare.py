@@ -5,22 +5,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from warplens.analysis.cost_raster import tables_of
-from warplens.analysis.summary import summarize
-from warplens.analysis.walk import Move, Walk
 from warplens.app.components import Form, Grid, Player, Verdict
 from warplens.app.fields import Field, Number, Switch
-from warplens.app.pages.compare_details import Details
+from warplens.app.pages.compare_details import Details, show_if_aligned
 from warplens.app.pages.compare_findings import Finder, Findings, Pixels
 from warplens.app.pages.compare_options import COSTS, Options, parse_leash, parse_zoom
-from warplens.app.pages.compare_words import MOVE_WORDS, figures
-from warplens.app.plots.chart import compact
-from warplens.app.plots.cost_matrix import CostMatrix
+from warplens.app.pages.compare_words import figures, walk_columns
+from warplens.app.plots.cost_matrix import CostMatrix, margin_coordinate
 from warplens.app.plots.figure import skipping_repeats
 from warplens.app.plots.free_space import FreeSpaceDiagram
 from warplens.app.plots.plane import Plane
+from warplens.app.report.button import ReportButton
 from warplens.app.selection import Selection
 from warplens.app.snippets import snippets
 from warplens.app.state import State
@@ -42,7 +38,8 @@ class ComparePage:
         self._is_framed = False
         self._pixels: dict[str, Pixels] = {"costs": _FIRST_PIXELS, "free": _FIRST_PIXELS}
 
-        self._verdict, self._player, self._plane = Verdict(), Player(), Plane()
+        self._report, self._player, self._plane = ReportButton(state), Player(), Plane()
+        self._verdict = Verdict(controls=self._report.view)
         self._ways_out = WaysOut(state, self._verdict)
         self._costs_form, self._leash_form = Form(arrangement="inline"), Form(arrangement="inline")
         self._matrix = CostMatrix(self._plane, self._costs_form)
@@ -51,7 +48,7 @@ class ComparePage:
         self._diagram.card.on_msg(partial(self._follow_view, "free"))
         centre = Grid(arrangement="centre", items=[self._matrix.card, self._diagram.card])
 
-        self._below = Grid(arrangement="details")
+        self._below = Grid()
         self._details: Details | None = None
         self.layout = Grid(
             arrangement="page", items=[self._verdict, centre, self._below, self._player]
@@ -67,40 +64,45 @@ class ComparePage:
             self._forget_options_of(self._options_are_for or selection, selection)
             self._options_are_for = selection
         self._found = self._finder.find(self._options, self._pixels["costs"], self._pixels["free"])
+        self._report.compute(_write_report, selection, self._found.result)
         if self._details:
-            self._details.compute()
+            self._details.compute(self._found, self._options)
 
     def draw(self) -> None:
         found, selection = self._found, self._state.selection
         failed = self._state.problem is not None
         self._draw_verdict(selection)
         self._ways_out.draw()
-        self._show_alignment(found.result)
+        self._report.draw()
+        self._show_alignment(found.pairing)
         if selection and found.result:
             self._frame_new_pair(selection.a, selection.b)
             self._costs_form.present(self._costs_fields(selection))
             self._leash_form.present(self._leash_fields())
-        along = found.axes and next((x for x in found.axes if x.kind != "time"), found.axes[0])
-        self._matrix.show(found.result, found.costs, along, failed=failed)
-        self._diagram.show(found.result, found.space, found.free, failed=failed)
+        along = found.axes and margin_coordinate(found.axes)
+        show_if_aligned(self._matrix, found, found.costs, along, failed=failed)
+        self._diagram.show(found.pairing, found.space, found.free, failed=failed)
         if self._details:
             self._details.draw(found, self._options)
 
     def _add_details(self) -> None:
         """Each plot costs the browser about 0.1 s, so those below wait for the first two."""
-        self._details = Details(self._state, self._look)
+        self._details = Details(self._state, self._look, [self._matrix, self._diagram])
         self._details.draw(self._found, self._options)
-        self._below.items = self._details.cards
+        self._below.items = self._details.grids
 
     def _look(self, **changes: Any) -> None:
         self._options = replace(self._options, **changes)
         self._state.refresh()
 
     def _forget_options_of(self, old: Selection, new: Selection) -> None:
-        """A zoom belongs to one pair, an ε to one pair under one metric, and axes to one file."""
+        """A zoom belongs to one pair, an ε also to its metric, a stretch to one result, and axes
+        to one file."""
         if (old.a, old.b) != (new.a, new.b):
             self._options = replace(self._options, zoom=None, leash=None)
             self._is_framed = False
+        if (old.a, old.b, old.flat_settings) != (new.a, new.b, new.flat_settings):
+            self._options = replace(self._options, stretch=None)
         if _geometry(old) != _geometry(new):
             self._options = replace(self._options, leash=None)
         if old.readings[0] != new.readings[0]:
@@ -123,10 +125,11 @@ class ComparePage:
             self._look(leash=None if space and leash == space.distance else leash)
 
     def _draw_verdict(self, selection: Selection | None) -> None:
-        result, space = self._found.result, self._found.space
+        found = self._found
+        result, frechet = found.result, found.space.frechet if found.space else None
         self._verdict.param.update(
-            sentence=summarize(result) if result else "",
-            figures=figures(result, space.frechet if space else None) if result else [],
+            sentence=found.explanation.sentence if found.explanation else "",
+            figures=figures(result, frechet, found.standing) if result else [],
             problem=self._state.problem or "",
             snippets=snippets(selection),
         )
@@ -139,18 +142,7 @@ class ComparePage:
             self._is_framed = True
 
     def _draw_alignment(self, result: TrajectoryComparison | None) -> None:
-        if result is None:
-            self._player.alignment = {}
-            return
-        walk = Walk.of(result)
-        columns = *walk.positions.T.copy(), walk.costs, walk.lags
-        self._player.alignment = {
-            **dict(zip(["a", "b", "cost", "lag"], map(compact, columns), strict=True)),
-            "move": walk.moves.astype(np.uint8),
-            "words": [MOVE_WORDS[move] for move in Move],
-            "cost_unit": walk.cost_unit,
-            "lag_unit": walk.time_unit,
-        }
+        self._player.alignment = walk_columns(result) if result else {}
 
     def _costs_fields(self, selection: Selection) -> Iterator[Field]:
         if (measure := selection.measure) and len(tables := tables_of(measure)) > 1:
@@ -177,6 +169,15 @@ class ComparePage:
                 mark=space.distance,
                 mark_label="= distance",
             )
+
+
+def _write_report(selection: Selection, _: TrajectoryComparison) -> str:
+    from warplens.app.report.pair import pair_report  # The first view need not wait for it.
+
+    assert selection.measure is not None
+    sides = [reading.runs for reading in selection.readings]
+    code = list(snippets(selection).values())
+    return pair_report(selection.a, selection.b, selection.measure, *sides, code=code)
 
 
 def _geometry(selection: Selection) -> object:

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from warplens.analysis.context import Context, sample_context
 from warplens.analysis.cost_raster import CostRaster, cost_raster
 from warplens.analysis.free_space import FreeSpace, FreeSpaceRaster, frechet_beside
+from warplens.analysis.mismatch.explanation import Explanation, explain_result
+from warplens.analysis.mismatch.standing import Background, Standing, sample_background
+from warplens.analysis.mismatch.trail import Trail
 from warplens.analysis.projection import Coordinate, project
 from warplens.app.jobs import Job
 from warplens.app.limits import check_interactive, slowness
@@ -30,6 +33,25 @@ class Findings:
     space: FreeSpace | None = None
     free: FreeSpaceRaster | None = None
     context: Context | None = None
+    explanation: Explanation | None = None
+    trail: Trail | None = None
+    background: Background | None = None
+
+    @property
+    def standing(self) -> Standing | None:
+        return (
+            self.background.standing(self.result.value) if self.background and self.result else None
+        )
+
+    @property
+    def is_unaligned(self) -> bool:
+        """Whether the measure gives a value, but pairs no states."""
+        return self.result is not None and self.result.alignment is None
+
+    @property
+    def pairing(self) -> TrajectoryComparison | None:
+        """What the routes and the cursor follow: the result, or else the Fréchet distance's."""
+        return (self.space and self.space.frechet) if self.is_unaligned else self.result
 
 
 class Finder:
@@ -41,6 +63,8 @@ class Finder:
         self._space: Job[FreeSpace] = state.new_job()
         self._free: Job[FreeSpaceRaster] = state.new_job()
         self._context: Job[Context] = state.new_job(_CONTEXT_DELAY)
+        self._explanation: Job[tuple[Explanation, Trail | None]] = state.new_job()
+        self._background: Job[Background] = state.new_job(_CONTEXT_DELAY)
         self._has_first_plot = False
 
     def find(self, options: Options, costs_pixels: Pixels, free_pixels: Pixels) -> Findings:
@@ -56,14 +80,21 @@ class Finder:
             return Findings()
 
         cells = options.viewport(a, b, costs_pixels).cells(len(a), len(b))
-        found.costs = self._costs(cost_raster, measure, a, b, cells, options.table(measure))
+        if not found.is_unaligned:
+            found.costs = self._costs(cost_raster, measure, a, b, cells, options.table(measure))
+        if explained := self._explanation(explain_result, found.result, measure, a, b):
+            found.explanation, found.trail = explained
         found.axes = self._axes(project, a, b, metric, options.axis_keys(a), measure.z_normalize)
-        if found.costs is not None and not self._has_first_plot:
+        if (found.costs or found.is_unaligned) and not self._has_first_plot:
             self._has_first_plot = True
             self._find_free_space(found, selection, options, free_pixels)
         if found.space is not None:
             same_context = selection.readings, selection.flat_settings
             found.context = self._context(_context, measure, selection, key=same_context)
+            sides = (reading.runs for reading in selection.readings)
+            found.background = self._background(
+                sample_background, measure, *sides, key=same_context
+            )
         return found
 
     def _find_free_space(

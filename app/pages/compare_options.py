@@ -26,6 +26,7 @@ class Options:
         leash: The free space's ε; by default, the Fréchet distance.
         x, y: The keys of the coordinates that the trajectories are drawn in.
         zoom: The first and last position in view, along A and then along B.
+        stretch: The first and last row of the walk that is being looked at.
     """
 
     costs: str | None = None
@@ -33,6 +34,7 @@ class Options:
     x: str | None = None
     y: str | None = None
     zoom: Zoom | None = None
+    stretch: tuple[int, int] | None = None
 
     @classmethod
     def from_query(cls, query: Mapping[str, str], refuse: Callable[[str], None]) -> "Options":
@@ -42,11 +44,16 @@ class Options:
             "x": str,
             "y": str,
             "zoom": parse_zoom,
+            "stretch": parse_stretch,
         }
         return cls(**parse_each(query, parsers, refuse))
 
     def to_query(self) -> dict[str, Any]:
-        return asdict(self) | {"zoom": self.zoom and ",".join(f"{at:.9g}" for at in self.zoom)}
+        ranges = {"zoom": self.zoom, "stretch": self.stretch}
+        spelled = {
+            name: ends and ",".join(f"{at:.9g}" for at in ends) for name, ends in ranges.items()
+        }
+        return asdict(self) | spelled
 
     def table(self, measure: Measure) -> str:
         tables = tables_of(measure)
@@ -75,6 +82,13 @@ def parse_zoom(text: str) -> Zoom:
         case [a_start, a_end, b_start, b_end] if a_start < a_end and b_start < b_end:
             return a_start, a_end, b_start, b_end
     raise InputError(f"zoom must be a start and an end for A and for B, not {text!r}.")
+
+
+def parse_stretch(text: str) -> tuple[int, int]:
+    match _finite_numbers(text):
+        case [first, last] if 0 <= first <= last:
+            return int(first), int(last)
+    raise InputError(f"stretch must be a first and a last pair of the alignment, not {text!r}.")
 
 
 def _costs(text: str) -> str:

@@ -2,8 +2,12 @@
 
 from typing import Any
 
-from warplens.analysis.summary import quantity, value_text
+import numpy as np
+
+from warplens.analysis.mismatch.standing import Standing
+from warplens.analysis.summary import quantity, summarize, value_text
 from warplens.analysis.walk import Move, Walk
+from warplens.app.plots.chart import compact
 from warplens.app.plots.moves import worst_name
 from warplens.app.selection import Selection
 from warplens.data import Trajectory
@@ -11,7 +15,7 @@ from warplens.measures import TrajectoryComparison
 from warplens.names import counted
 
 # What the player says of A and of B; "#" stands for the step.
-MOVE_WORDS = {
+_MOVE_WORDS = {
     Move.PAIR: ["step #", "step #"],
     Move.SUBSTITUTION: ["step #", "replaced by #"],
     Move.SKIP_A: ["skips #", "waits"],
@@ -37,19 +41,55 @@ _READINGS = {
 
 
 def figures(
-    result: TrajectoryComparison, frechet: TrajectoryComparison | None
+    result: TrajectoryComparison, frechet: TrajectoryComparison | None, standing: Standing | None
 ) -> list[dict[str, Any]]:
-    """`frechet` is None until it has been computed."""
-    walk, facts = Walk.of(result), result.diagnostics
+    """`frechet` and `standing` are None until they have been computed."""
+    facts = result.diagnostics
+    distance = _distance(result)
+    kind, leash = (frechet.diagnostics["title"], frechet.value) if frechet else ("Fréchet", None)
+    unit = (frechet or result).diagnostics["units"]["cost"]
+    beside = [_figure("frechet", kind, leash, unit, "shortest leash for all states")]
+    scores = [] if result.alignment is None else _scores(result, Walk.of(result))
+    return [distance, _rank(standing), *scores[:1], *beside * (kind != facts["title"]), *scores[1:]]
+
+
+def _rank(standing: Standing | None) -> dict[str, Any]:
+    figure = _figure("percentile", "Percentile", None, "", "among the file’s pairs")
+    if standing is None:
+        return figure
+    if (overall := standing.overall) is None:
+        return figure | {"text": "–", "note": "too few pairs to rank among"}
+    alike = standing.same_label
+    note = f"among {overall.sampled:,} pairs"
+    return figure | {
+        "text": f"{overall.percentile:.0f}",
+        "exact": repr(overall.percentile),
+        "unit": "of 100",
+        "note": f"{alike.percentile:.0f} among same-label pairs" if alike else note,
+    }
+
+
+def _distance(result: TrajectoryComparison) -> dict[str, Any]:
+    facts = result.diagnostics
     keys = (facts[name] for name in ("measure", "normalize", "aggregation"))
     reading = next(filter(None, map(_READINGS.get, keys)), None)
-    reading = reading or f"{facts['aggregation']} along the alignment"
+    along = "" if result.alignment is None else " along the alignment"
+    reading = reading or f"{facts['aggregation']}{along}"
     distance = _figure("distance", facts["title"], result.value, facts["units"]["value"], reading)
-    distance["text"] = value_text(result)
-    kind, leash = (frechet.diagnostics["title"], frechet.value) if frechet else ("Fréchet", None)
-    beside = [_figure("frechet", kind, leash, walk.cost_unit, "shortest leash for all states")]
-    worst, *scores = _scores(result, walk)
-    return [distance, worst, *beside * (kind != facts["title"]), *scores]
+    return distance | {"text": value_text(result)}
+
+
+def walk_columns(result: TrajectoryComparison) -> dict[str, Any]:
+    """What the player walks along."""
+    walk = Walk.of(result)
+    columns = *walk.positions.T.copy(), walk.costs, walk.lags
+    return {
+        **dict(zip(["a", "b", "cost", "lag"], map(compact, columns), strict=True)),
+        "move": walk.moves.astype(np.uint8),
+        "words": [_MOVE_WORDS[move] for move in Move],
+        "cost_unit": walk.cost_unit,
+        "lag_unit": walk.time_unit,
+    }
 
 
 def _scores(result: TrajectoryComparison, walk: Walk) -> list[dict[str, Any]]:
@@ -67,15 +107,21 @@ def _scores(result: TrajectoryComparison, walk: Walk) -> list[dict[str, Any]]:
     return [score | absent for score in scores] if walk.worst is None else scores
 
 
-def contract(selection: Selection, result: TrajectoryComparison) -> list[list[str]]:
+def contract(
+    selection: Selection, result: TrajectoryComparison, standing: Standing | None
+) -> list[list[str]]:
     facts = result.diagnostics
+    rank = [["Is it large?", standing.sentence]] if standing and standing.sentence else []
+    cells = facts.get("admissible_cells", 0)
     n, m = facts["lengths"]
     unchecked = [name for name, found in facts["compatibility"].items() if found == "unchecked"]
     return [
         ["A", _described(selection.a)],
         ["B", _described(selection.b)],
+        ["In short", summarize(result)],
+        *rank,
         ["Space", f"{counted(facts['dimensions'], 'dimension')}; projections are only for drawing"],
-        ["Pairings", _listed(f"{facts['admissible_cells']:,} of {n * m:,}", facts["steps"])],
+        ["Pairings", _listed(f"{cells:,} of {n * m:,}", facts["steps"])],
         ["True metric", "Yes" if facts["is_metric"] else "No: the triangle inequality can fail"],
         ["Not declared", ", ".join(unchecked).replace("_", " ") or "Nothing"],
     ]

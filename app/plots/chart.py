@@ -84,6 +84,10 @@ class Chart:
         self.plot.renderers.append(renderer)
         return renderer
 
+    def zoom_along_x(self) -> None:
+        for tool in self.plot.tools:
+            tool.dimensions = "width"
+
     def mark(self, marker: Glyph) -> ColumnDataSource:
         """A source of points that are drawn on top, and whole even at the frame's edge."""
         self.draw(source := new_source("x", "y"), marker, level="annotation")

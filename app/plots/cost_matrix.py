@@ -1,6 +1,6 @@
 """The cost matrix, with what the measure paired, the window, and each trajectory along its axis."""
 
-import numpy as np
+from collections.abc import Sequence
 
 from warplens.analysis.cost_raster import CostRaster
 from warplens.analysis.projection import Coordinate
@@ -11,17 +11,20 @@ from warplens.app.plots.chart import compact
 from warplens.app.plots.figure import Figure, skipping_repeats
 from warplens.app.plots.pairing import Pairing, pairing_legend
 from warplens.app.plots.plane import LEVELS, MARGIN, Pixels, Plane
+from warplens.app.plots.style import RAMP, ramp
 from warplens.measures import TrajectoryComparison
 
-# Lightness falls steadily, so the order survives any colour blindness; cheap cells are pale.
-_STOPS = ("#eff8e2", "#bfe6c4", "#6cc9b3", "#2ba3ab", "#2677a0", "#314a87", "#2b2350")
 _MOST_LEGEND_ENTRIES = 4  # More would push the colour bar onto a second line.
 _VEILED = "59"  # The opacity of cells outside the window.
 
 
+def margin_coordinate(axes: Sequence[Coordinate]) -> Coordinate:
+    return next((axis for axis in axes if axis.kind != "time"), axes[0])
+
+
 class CostMatrix(Figure[TrajectoryComparison, CostRaster, Coordinate]):
     def __init__(self, plane: Plane, controls: Form) -> None:
-        chart, colors = plane.new_chart(min_border_right=MARGIN + 10, grid_level=None), _ramp()
+        chart, colors = plane.new_chart(min_border_right=MARGIN + 10, grid_level=None), ramp(LEVELS)
         self._pixels = Pixels(chart, [color + _VEILED for color in colors], colors)
         self._pairing = Pairing(chart)
         self._margins = [chart.for_overlay(side, "value") for side in ("above", "right")]
@@ -49,7 +52,7 @@ class CostMatrix(Figure[TrajectoryComparison, CostRaster, Coordinate]):
         }[raster.table]
         scale = {
             "title": f"{title} ({unit})" if unit else title,
-            "colors": list(_STOPS),
+            "colors": list(RAMP),
             "ticks": [quantity(value, digits=2) for value in (low, high)],
         }
         self.card.param.update(
@@ -62,10 +65,3 @@ class CostMatrix(Figure[TrajectoryComparison, CostRaster, Coordinate]):
     def _draw_margins(self, along: Coordinate) -> None:
         for source, values in zip(self._margins, (along.a, along.b), strict=True):
             source.update(data={"value": compact(values)}, tags=[along.name])
-
-
-def _ramp() -> list[str]:
-    stops = np.array([list(bytes.fromhex(stop[1:])) for stop in _STOPS])
-    at = np.linspace(0, len(stops) - 1, LEVELS)
-    channels = [np.interp(at, np.arange(len(stops)), channel) for channel in stops.T]
-    return ["#" + color.tobytes().hex() for color in np.rint(channels).T.astype(np.uint8)]

@@ -27,6 +27,7 @@ class Profile(Figure[TrajectoryComparison]):
         chart = Chart(
             x, Axis(ticks=3), x_range=x_range, y_range=y_range, min_border_right=_RIGHT_BORDER
         )
+        chart.zoom_along_x()
         self._track = chart.for_overlay("track", "x", "y")
         self._dots = new_source("x", "y", "color", "size")
         area = VArea(x="x", y1=0, y2="y", fill_color=TEAL, fill_alpha=0.14)

@@ -67,7 +67,7 @@ def count_pairs(xs: Sequence[Trajectory], ys: Sequence[Trajectory] | None) -> in
 
 
 def sample_pairs(
-    groups: Sequence[Group], slowness: float
+    groups: Sequence[Group], slowness: float = 1.0
 ) -> Iterator[tuple[Trajectory, Trajectory]]:
     """A repeatable, uniform sample of the groups' pairs, until the budget of work is spent."""
     starts = np.cumsum([0, *(count_pairs(*group) for group in groups)])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from warplens.data import Collection
 from warplens.names import counted
 
-OPTIONAL_FIELDS = ("times", "mask", "std", "actions", "rewards", "events")
+OPTIONAL_FIELDS = ("times", "mask", "std", "actions", "rewards", "observations", "events")
 
 
 @dataclass(frozen=True)

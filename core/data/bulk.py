@@ -11,7 +11,7 @@ import numpy as np
 from warplens.arrays import Floats, Ints
 from warplens.data.trajectory import Trajectory
 
-_PER_STEP = ("states", "std", "actions", "rewards")
+_PER_STEP = ("states", "std", "actions", "rewards", "observations")
 
 
 def split(

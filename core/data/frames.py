@@ -36,7 +36,7 @@ def in_frames(
     companions = {
         name: framed(getattr(trajectory, name)) for name in ("times", "std", "actions", "rewards")
     }
-    fields: dict[str, Any] = companions | {"mask": None, "events": None}
+    fields: dict[str, Any] = companions | dict.fromkeys(["mask", "events", "observations"])
     return replace(
         trajectory, states=average(trajectory, starts), metadata={"states": len(steps)}, **fields
     )

@@ -17,7 +17,7 @@ def take_steps(trajectory: Trajectory, steps: Ints, id: str | None = None) -> Tr
     if len(steps) == len(trajectory):
         return trajectory
     changes: dict[str, Any] = {"id": id or trajectory.id}
-    for name in ("states", "times", "mask", "std", "actions", "rewards"):
+    for name in ("states", "times", "mask", "std", "actions", "rewards", "observations"):
         if (rows := getattr(trajectory, name)) is not None:
             # Of rows between steps, those that lead to a kept step stay.
             changes[name] = rows[steps if len(rows) == len(trajectory) else steps[1:] - 1]

@@ -29,6 +29,7 @@ class Trajectory:
         source: Where the states come from, such as "posterior", "prior" or "observed".
         std: The uncertainty of each state, in the shape of `states`.
         actions, rewards: One row per step, or one per transition.
+        observations: What was seen at each step, if the states are something else.
         events: The step at which each named event happens.
         columns: A name for each dimension.
         precision: The number type that the states came in, such as "bfloat16".
@@ -46,6 +47,7 @@ class Trajectory:
     std: Floats | None = None
     actions: NDArray[Any] | None = None
     rewards: NDArray[Any] | None = None
+    observations: NDArray[Any] | None = None
     events: Mapping[str, int] | None = None
     columns: Sequence[str] | None = None
     precision: str | None = None
@@ -180,7 +182,7 @@ class Trajectory:
                 raise InputError(f"std has shape {std.shape}; give {self.states.shape}.")
             if not ((std >= 0) & np.isfinite(std))[self.steps].all():
                 raise InputError("std must be finite and not negative at every valid step.")
-        for name in ("actions", "rewards"):
+        for name in ("actions", "rewards", "observations"):
             if getattr(self, name) is not None:
                 try:
                     self._keep(name, rows := np.array(as_array(getattr(self, name)), ndmin=1))

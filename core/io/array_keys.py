@@ -49,6 +49,7 @@ STATE_NAMES = (
     {"obs", "observation", "observations"},
     {"values"},  # Beside any of the above, they are a critic's.
 )
+MOST_OBSERVED_VALUES = 256  # For each step. More are pictures, or would outweigh the states.
 COORDINATES = {"x", "y", "z", "lon", "lat", "longitude", "latitude"}
 
 
@@ -75,6 +76,9 @@ class ArrayKeys:
         self._companions: dict[tuple[str | None, tuple[int, ...]], list[str]] = defaultdict(list)
         for key in sorted(arrays.keys() - self.states):
             self._companions[self.roles[key], numbers(key)].append(key)
+        for key in self.states:
+            if source_of(key) == "observed":
+                self._companions["observations", numbers(key)].append(key)
 
     def companions(self, key: str, role: str | None) -> list[str]:
         """The keys with this role that may belong to `key`, the most closely named first.

@@ -1,5 +1,6 @@
 """Trajectories from named arrays, whichever format stored them."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 from warplens.data import Collection, Trajectory
 from warplens.errors import AmbiguityError, InputError
 from warplens.io import limits
-from warplens.io.array_keys import ArrayKeys, source_of
+from warplens.io.array_keys import MOST_OBSERVED_VALUES, ArrayKeys, source_of
 from warplens.io.find_layout import AXIS_ORDERS, find_layout, whole_numbers
 from warplens.io.layouts import Layout, Stacked
 from warplens.io.options import ReadOptions
@@ -30,6 +31,7 @@ USES = {
     "std": "Uncertainty",
     "actions": "Actions",
     "rewards": "Rewards",
+    "observations": "Observations",
     "columns": "Dimension names",
     "model": "Model",
     "checkpoint": "Checkpoint",
@@ -46,7 +48,7 @@ EVENTS = {
     "marks them as padding.",
 }
 GATHERED = ("metadata", "space", "converted")  # from any number of keys
-PER_STEP_FIELDS = ("times", "std", "actions", "rewards")
+PER_STEP_FIELDS = ("times", "std", "actions", "rewards", "observations")
 
 
 def from_arrays(
@@ -207,6 +209,14 @@ class _KeyReader:
             return self.layout.states(array) if array.shape == self.array.shape else None
         if role in ("actions", "rewards"):
             return self.layout.per_step(array, transitions=True)
+        if role == "observations":
+            is_small = math.prod(array.shape) <= MOST_OBSERVED_VALUES * math.prod(
+                self.array.shape[:-1]
+            )
+            is_wanted = (
+                is_small and source_of(self.key) != "observed" and name not in self.archive.chosen
+            )
+            return self.layout.per_step(array) if is_wanted else None
         if role in ("times", "mask", "padding"):
             is_usable = array.dtype.kind in ("iufmM" if role == "times" else "biuf")
             if role == "times" and array.dtype.kind in "iuf":

@@ -11,13 +11,14 @@ import numpy as np
 from warplens.data import Collection, Trajectory
 from warplens.errors import AmbiguityError, InputError
 from warplens.io import limits
-from warplens.io.array_keys import usual_states
+from warplens.io.array_keys import MOST_OBSERVED_VALUES, usual_states
 from warplens.io.options import ReadOptions, as_names
 from warplens.io.stored import Array, StoredArrays
 from warplens.names import choose, counted, listed
 
 ACTIONS = ["actions", "actions/*", "action", "action/*"]
 REWARDS = ["rewards", "reward"]
+OBSERVATIONS = ["observations", "observation", "obs", "observations/*", "obs/*", "observation.*"]
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,12 @@ class Features:
     states: list[str]
     actions: list[str]
     rewards: list[str]
+    observations: list[str]
     unread: list[str]
 
     @property
     def keys(self) -> list[str]:
-        return [*self.states, *self.actions, *self.rewards]
+        return [*self.states, *self.actions, *self.rewards, *self.observations]
 
 
 def choose_features(arrays: StoredArrays, options: ReadOptions, usual: list[str]) -> Features:
@@ -52,8 +54,13 @@ def choose_features(arrays: StoredArrays, options: ReadOptions, usual: list[str]
     ]
     states = choose_state_keys(readable, options, _first_match(usual, readable))
     actions, rewards = _first_match(ACTIONS, readable), _first_match(REWARDS, readable)
-    unread = [key for key in arrays if key not in {*states, *actions, *rewards}]
-    return Features(states, actions, rewards, unread)
+    observed = _first_match(OBSERVATIONS, readable)
+    shapes = [arrays[key].shape for key in observed]
+    fit = all(shape[0] == arrays[states[0]].shape[0] for shape in shapes)
+    is_small = sum(math.prod(shape[1:]) for shape in shapes) <= MOST_OBSERVED_VALUES
+    observed = observed if fit and is_small and set(observed).isdisjoint(states) else []
+    unread = [key for key in arrays if key not in {*states, *actions, *rewards, *observed}]
+    return Features(states, actions, rewards, observed, unread)
 
 
 def choose_state_keys(keys: list[str], options: ReadOptions, usual: list[str]) -> list[str]:
@@ -82,8 +89,9 @@ def from_episodes(
         f"{kind}: {counted(len(episodes), 'episode')}.",
         f"States: {listed(features.states)}" + ", side by side" * (len(features.states) > 1) + ".",
     ]
-    for use, keys in (("Actions", features.actions), ("Rewards", features.rewards)):
-        reading += [f"{use}: {listed(keys)}."] * bool(keys)
+    for use in ("actions", "rewards", "observations"):
+        if keys := getattr(features, use):
+            reading.append(f"{use.capitalize()}: {listed(keys)}.")
     if masked := sum(len(run) - len(run.steps) for run in trajectories):
         reading.append(f"Masked, as NaN: {counted(masked, 'step')}.")
     reading += [*notes, *[f"Not read: {listed(features.unread)}."] * bool(features.unread)]
@@ -106,8 +114,15 @@ def _trajectory(episode: Episode, features: Features) -> Trajectory:
         columns=names,
         actions=_joined(episode, features.actions) if features.actions else None,
         rewards=_joined(episode, features.rewards).ravel() if features.rewards else None,
+        observations=_observed(episode, features.observations, len(states)),
         **episode.fields,
     )
+
+
+def _observed(episode: Episode, keys: list[str], steps: int) -> Array | None:
+    """They are only for show, so an episode that lacks them is no error."""
+    fit = (key in episode.arrays and episode.arrays[key].shape[:1] == (steps,) for key in keys)
+    return _joined(episode, keys) if keys and all(fit) else None
 
 
 def _joined(episode: Episode, keys: list[str]) -> Array:

@@ -40,7 +40,7 @@ class Gaps(RowCheck):
 
 class UnevenSampling(RowCheck):
     remedy = "resample"
-    action = "Interpolate at the median interval. Actions and rewards are dropped."
+    action = "Interpolate at the median interval. Actions, rewards and observations are dropped."
 
     @cached_property
     def interval(self) -> float:
@@ -94,6 +94,7 @@ class UnevenSampling(RowCheck):
             mask=None,
             actions=None,
             rewards=None,
+            observations=None,
         )
         return [resampled]
 

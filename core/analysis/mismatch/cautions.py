@@ -34,6 +34,10 @@ class Caution:
     remedy: str
     settings: dict[str, Any]
 
+    @property
+    def flags(self) -> str:
+        return " ".join(f"--{k.replace('_', '-')}={value}" for k, value in self.settings.items())
+
 
 Found = Iterator[Caution]
 
@@ -64,7 +68,8 @@ def _pressed_window(trail: Trail, _: list[Segment]) -> Found:
     measure = trail.measure
     if not (isinstance(measure, ElasticMeasure) and (window := measure.values().get("window"))):
         return
-    ranges = np.searchsorted(trail.steps[1], measure.window_ranges(*trail.given)[:, 1:])
+    steps, *limits = measure.window_ranges(*trail.given).T
+    ranges = np.searchsorted(trail.last_steps[1], limits).T[np.isin(steps, trail.steps[0])]
     rows = trail.walk.pairs
     i, j = trail.nearest[rows].T
     beyond = j + (j >= ranges[i, 1]) - (j <= ranges[i, 0]).astype(np.int64)
@@ -77,20 +82,19 @@ def _pressed_window(trail: Trail, _: list[Segment]) -> Found:
         yield Caution("window", text, "Widen it", {"window": window.key} | wider)
 
 
-def _outlier(trail: Trail, segments: list[Segment]) -> Found:
-    if not segments or (spike := segments[0]).kind != "spike":
-        return
-    rest = np.delete(trail.costs, np.s_[spike.rows[0] : spike.rows[1] + 1]).max(initial=0)
-    if spike.peak <= 2 * rest:
-        return
-    peak, others = (quantity(cost, trail.walk.cost_unit) for cost in (spike.peak, rest))
-    if trail.walk.is_maximum:
-        text = f"One outlier decides this value: no pair away from it is over {others} apart."
+def _outlier(trail: Trail, _: list[Segment]) -> Found:
+    if trail.deciding_outlier:
+        side, state = trail.deciding_outlier
+        text = f"One outlier, {'AB'[side]}’s step {trail.steps[side][state]:,}, decides this value."
         yield Caution("outlier", text, "Take the mean", _MEAN_DTW)
-    elif trail.result.diagnostics["measure"] in ("dtw_normalized", "pointwise"):
-        if spike.peak > 10 * trail.result.value:
-            text = f"The mean dilutes a spike of {peak}."
-            yield Caution("dilution", text, "Take the worst", {"measure": "discrete_frechet"})
+
+
+def _dilution(trail: Trail, segments: list[Segment]) -> Found:
+    peak = max((each.peak for each in segments if each.kind == "spike"), default=0)
+    is_mean = trail.result.diagnostics["measure"] in ("dtw_normalized", "pointwise")
+    if is_mean and peak > 10 * trail.result.value:
+        text = f"The mean dilutes a spike of {quantity(peak, trail.walk.cost_unit)}."
+        yield Caution("dilution", text, "Take the worst", {"measure": "discrete_frechet"})
 
 
 def _dominance(trail: Trail, _: list[Segment]) -> Found:
@@ -185,6 +189,7 @@ _CHECKS: tuple[Callable[[Trail, list[Segment]], Found], ...] = (
     _pressed_window,
     _absorption,
     _outlier,
+    _dilution,
     _threshold,
     _ends,
     _hidden_delay,

@@ -28,7 +28,7 @@ _MOST_VALUES = 2**20  # Rows × dimensions that shares are taken from.
 
 
 class Residuals(NamedTuple):
-    """B less A at some rows, in the dimensions that the metric compares.
+    """B less A at some pairs, in the dimensions that the metric compares.
 
     Attributes:
         columns: Which of the trajectories' dimensions these are.
@@ -63,19 +63,20 @@ def spread_rows(trail: Trail, rows: slice) -> Ints:
 def dimension_shares(trail: Trail, rows: slice) -> Floats | None:
     """Each dimension's share of these rows' local costs; None if the metric has no such parts."""
     picked = spread_rows(trail, rows)
-    if (found := residuals(trail, picked)) is None:
+    if (found := residuals(trail, trail.at[picked])) is None:
         return None
     shares = np.zeros(trail.sides[0].dim)
     shares[found.columns] = trail.costs[picked] @ found.shares
     return shares / (shares.sum() or 1)
 
 
-def residuals(trail: Trail, rows: Ints) -> Residuals | None:
+def residuals(trail: Trail, positions: Floats) -> Residuals | None:
+    """At (L, 2) positions among the valid states; None if the metric has no such parts."""
     metric, columns = trail.metric, np.arange(trail.sides[0].dim)
     while isinstance(metric, SubspaceMetric):
         columns = np.fromiter(compress(columns, metric.dimension_mask), np.int64)
         metric = metric.base_metric
-    at = trail.at[rows].T
+    at = positions.T
     x, y = (interpolate(trail.points[k], at[k]) for k in (0, 1))
     if isinstance(metric, MahalanobisMetric | HaversineMetric):
         a, b = (interpolate(trail.sides[k].valid_states, at[k])[:, columns] for k in (0, 1))

@@ -6,7 +6,7 @@ from typing import Any
 from warplens.analysis.mismatch.cautions import Caution, find_cautions
 from warplens.analysis.mismatch.segments import Segment, find_segments
 from warplens.analysis.mismatch.shape import Shape
-from warplens.analysis.mismatch.standing import Standing, sample_background
+from warplens.analysis.mismatch.standing import Background, Standing, sample_background
 from warplens.analysis.mismatch.trail import Trail
 from warplens.analysis.mismatch.wording import COLUMNS, cells, sentence
 from warplens.analysis.notebook import result_html
@@ -45,6 +45,9 @@ class Explanation:
         """The segments in words, under a row of headings; empty if there are none."""
         rows = [cells(segment, self.result) for segment in self.segments]
         return rows and [list(COLUMNS), *rows]
+
+    def ranked(self, background: Background) -> "Explanation":
+        return replace(self, standing=background.standing(self.result.value))
 
     def to_dict(self) -> dict[str, Any]:
         """Everything but the result, ready for JSON."""
@@ -85,27 +88,23 @@ def explain(
     members = None if among is None else as_trajectories(among)
     if measure is None:
         measure = recommended(a, b).fit(members or [a, b])
-    found = explain_result(measure.compare(a, b), measure, a, b)
-    if members is None:
-        return found
-    return replace(found, standing=sample_background(measure, members).standing(found.result.value))
-
-
-def explain_result(
-    result: TrajectoryComparison, measure: Measure, a: Trajectory, b: Trajectory
-) -> Explanation:
-    """The same for a comparison that has been made, in time linear in its path."""
-    if result.alignment is None:
-        return Explanation(result, summarize(result))
-    return explain_trail(Trail(result, measure, a, b))
+    found, _ = explain_result(measure.compare(a, b), measure, a, b)
+    return found if members is None else found.ranked(sample_background(measure, members))
 
 
 @serial_blas
-def explain_trail(trail: Trail) -> Explanation:
-    if trail.body.start >= trail.body.stop:
-        return Explanation(trail.result, summarize(trail.result))
+def explain_result(
+    result: TrajectoryComparison, measure: Measure, a: Trajectory, b: Trajectory
+) -> tuple[Explanation, Trail | None]:
+    """The same for a comparison that has been made, in time linear in its path.
+
+    The trail serves any closer look. There is none if the measure pairs no states.
+    """
+    if result.alignment is None:
+        return Explanation(result, summarize(result)), None
+    trail = Trail(result, measure, a, b)
     shape = Shape(trail)
     segments, first = find_segments(trail, shape)
     cautions = tuple(find_cautions(trail, segments))
     text = sentence(trail, shape, segments, first)
-    return Explanation(trail.result, text, tuple(segments), first, cautions)
+    return Explanation(result, text, tuple(segments), first, cautions), trail

@@ -1,6 +1,6 @@
 """Naming and ranking the stretches in which two trajectories differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -51,19 +51,19 @@ class Segment:
 def find_segments(trail: Trail, shape: Shape) -> tuple[list[Segment], Segment | None]:
     """The chief segments, those of shape by cost and then those of timing by delay, and the first
     that lasts."""
-    if shape.is_unrelated and not shape.is_shifted:
-        return [], None
     timing = Timing(trail, shape)
-    stretches = [trail.body] if shape.is_shifted and not shape.stretches else shape.stretches
+    stretches = [trail.body] if shape.is_shifted else shape.stretches
     stretches, slips = _with_catching_up(stretches, timing.slips(stretches))
-    least = max(_SPIKE_STEPS + 1, _LASTING_SHARE * len(trail.at))
-    first = [rows for rows in stretches if rows.stop - rows.start >= least][:1]
     dearest = sorted(stretches, key=trail.share, reverse=True)[:MOST_SEGMENTS]
-    of_shape = [_of_shape(trail, timing, rows) for rows in dearest]
-    opening = [_of_shape(trail, timing, rows) for rows in first]
-    of_timing = [_of_timing(trail, slip) for slip in slips]
-    lasting = [each for each in (*opening, *of_timing) if each.kind != "spike"]
-    divergence = min(lasting, key=lambda each: each.rows, default=None)
+    least = max(_SPIKE_STEPS + 1, _LASTING_SHARE * len(trail.at))
+    earliest = [rows for rows in stretches if rows.stop - rows.start >= least][:1]
+    named = {rows.start: _of_shape(trail, timing, rows) for rows in (*earliest, *dearest)}
+    of_shape = [named[rows.start] for rows in dearest]
+    of_timing = [_of_timing(trail, slip, stretches) for slip in slips]
+    lasting = [named[rows.start] for rows in earliest if named[rows.start].kind != "spike"]
+    divergence = min([*lasting, *of_timing], key=lambda each: each.rows, default=None)
+    if shape.is_unrelated and not shape.is_shifted:
+        divergence = None
 
     of_shape = sorted([*of_shape, *_open_ends(trail)], key=lambda each: -each.share)
     of_timing = sorted(of_timing, key=lambda each: -abs(each.delay))[: MOST_SEGMENTS // 2]
@@ -80,9 +80,11 @@ def describe(
     spans = trail.spans(rows)
     if len(open_rows := np.flatnonzero(trail.walk.moves[rows] == Move.UNMATCHED)):
         for row in open_rows + rows.start:  # An open end is one row, however long it is.
-            ends = np.searchsorted(trail.steps[1], trail.walk.unmatched[-1 if row else 0])
+            ends = np.searchsorted(trail.last_steps[1], trail.walk.unmatched[-1 if row else 0])
             spans[1] = min(spans[1, 0], ends[0]), max(spans[1, 1], ends[1])
-    steps = [tuple(trail.steps[k][spans[k]].tolist()) for k in (0, 1)]
+    steps = [
+        (int(trail.steps[k][i]), int(trail.last_steps[k][j])) for k, (i, j) in enumerate(spans)
+    ]
     times = [trail.clocks[k][spans[k]] for k in (0, 1)]
     times_a, times_b = (tuple(each.tolist()) if trail.is_timed else None for each in times)
     has_costs = kind not in TIMING_KINDS and len(open_rows) < rows.stop - rows.start
@@ -131,18 +133,28 @@ def _with_catching_up(stretches: list[slice], slips: list[Slip]) -> tuple[list[s
 
 
 def _of_shape(trail: Trail, timing: Timing, rows: slice) -> Segment:
-    spans = trail.spans(rows)
-    if min(np.ptp(spans, axis=1).max() + 1, rows.stop - rows.start) <= _SPIKE_STEPS:
+    spans, worst = trail.spans(rows), trail.walk.worst or 0
+    if rows.start <= worst < rows.stop and trail.deciding_outlier:
+        # To shorten its longest leash, a path makes any detour. The spike is the cause of it all.
+        return replace(describe(trail, slice(worst, worst + 1), "spike"), share=trail.share(rows))
+    shorter, longer = np.sort(np.ptp(spans, axis=1))
+    is_overhang = shorter == 0 < longer - 1 and (rows.start == 0 or rows.stop == len(trail.at))
+    if min(longer + 1, rows.stop - rows.start) <= _SPIKE_STEPS and not is_overhang:
         return describe(trail, rows, "spike")
+    for side, skip in enumerate((Move.SKIP_A, Move.SKIP_B)):
+        moves = trail.walk.moves[rows]
+        if set(moves[moves != Move.PAIR].tolist()) == {skip}:
+            return describe(trail, rows, "unmatched", side)
     durations = [float(np.ptp(trail.clocks[k][spans[k]])) for k in (0, 1)]
     side = int(durations[1] > durations[0])
-    gained = timing.change_across(rows) * (1 if side else -1)
-    if trail.walk.is_monotone and gained > max(0.35 * durations[side], 2.5 * timing.tick):
+    gained = min(timing.change_across(rows) * (1 if side else -1), float(np.ptp(durations)))
+    least = max(0.35 * durations[side], 2.5 * timing.tick)
+    if trail.walk.is_monotone and (is_overhang or gained > least):
         return describe(trail, rows, "unmatched", side)
     return describe(trail, rows, "offset")
 
 
-def _of_timing(trail: Trail, slip: Slip) -> Segment:
+def _of_timing(trail: Trail, slip: Slip, stretches: list[slice]) -> Segment:
     """A stall if most of the delay comes about while the other side all but stands still."""
     late = int(slip.delay > 0)
     own, other = (np.sort(trail.elapsed[slip.rows, k]) for k in (late, 1 - late))
@@ -155,7 +167,9 @@ def _of_timing(trail: Trail, slip: Slip) -> Segment:
         return describe(
             trail, slip.rows if trail.walk.is_edited else rows, "stall", late, slip.delay
         )
-    return describe(trail, slip.rows, "lag" if late else "lead", delay=slip.delay)
+    found = describe(trail, slip.rows, "lag" if late else "lead", delay=slip.delay)
+    inside = (rows for rows in stretches if slip.rows.start <= rows.start < slip.rows.stop)
+    return replace(found, share=max(found.share - sum(map(trail.share, inside)), 0.0))
 
 
 def _open_ends(trail: Trail) -> list[Segment]:

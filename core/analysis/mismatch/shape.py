@@ -21,7 +21,9 @@ class Shape:
 
     Attributes:
         excess: The gap, less what is due to the two sides' being sampled at different places.
-        noise: The largest gap that noise would give.
+        is_unrelated: Whether the two are hardly anywhere near each other.
+        level: The excess where nothing is amiss.
+        noise: The most that noise would add to it.
         threshold: The excess that makes a mismatch.
     """
 
@@ -29,13 +31,17 @@ class Shape:
         self._trail = trail
         gaps = trail.gaps[trail.body]
         self.excess = self._beyond_sampling(gaps)
+        self.is_unrelated = bool(np.quantile(gaps, 0.05) > FAR * trail.reach)
         self.level = float(np.quantile(self.excess, 0.2))
         jumps = np.abs(np.diff(gaps))
         jitter = float(np.quantile(jumps, 0.2)) if len(jumps) > _STRIDE_WINDOW else 0.0
-        self.noise = max(self.level + _JITTERS * jitter, 1e-9 * float(gaps.max()))
+        self.noise = max(_JITTERS * jitter, 1e-9 * float(gaps.max()))
         usual = np.clip(2 * np.median(self.excess), NEAR * trail.reach, FAR * trail.reach)
+        if self.is_unrelated:  # Only what stands out of the rest is of any use.
+            self.level = float(np.median(self.excess))
+            usual = 1.3 * self.level
         epsilon = trail.as_lengths(np.array([trail.measure.values().get("epsilon") or 0.0]))
-        self.threshold = max(self.noise, float(usual), float(epsilon[0]))
+        self.threshold = max(self.level + self.noise, float(usual), float(epsilon[0]))
 
     @cached_property
     def stretches(self) -> list[slice]:
@@ -57,22 +63,19 @@ class Shape:
         return list(map(slice, starts.tolist(), stops.tolist()))
 
     @cached_property
-    def is_unrelated(self) -> bool:
-        """Whether the two are hardly anywhere near each other."""
-        gaps = self._trail.gaps[self._trail.body]
-        return bool(np.quantile(gaps, 0.05) > FAR * self._trail.reach)
-
-    @cached_property
     def is_shifted(self) -> bool:
-        """Whether B lies to one side of A all the way."""
+        """Whether B is A moved to one side. A path slides along a shift, so try phases too."""
         trail = self._trail
-        if self.level <= NEAR / 4 * trail.reach:
+        if np.median(trail.gaps[trail.body]) <= NEAR / 10 * trail.reach:
             return False
-        found = residuals(trail, spread_rows(trail, trail.body))
-        if found is None or not found.values.any():
-            return False
-        values = found.values / np.abs(found.values).max()
-        return bool(np.sum(values.mean(axis=0) ** 2) > 0.6 * np.sum(values**2) / len(values))
+        path = trail.at[spread_rows(trail, trail.body)]
+        in_phase = np.linspace(*trail.spans(trail.body).T, len(path))
+        for positions in (path, in_phase):
+            if (found := residuals(trail, positions)) is not None and found.values.any():
+                values = found.values / np.abs(found.values).max()
+                if np.sum(values.mean(axis=0) ** 2) > 0.9 * np.sum(values**2) / len(values):
+                    return True
+        return False
 
     def _beyond_sampling(self, gaps: Floats) -> Floats:
         trail = self._trail

@@ -1,7 +1,8 @@
 """Is a distance large? Its rank among the pairs of a collection."""
 
+import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from warplens.errors import InputError
 from warplens.measures import Measure
 
 _FEWEST_PAIRS = 5
+_MOST_SECONDS = 1.5  # For each sample. Only slow measures and local metrics get that far.
 
 
 @dataclass(frozen=True)
@@ -68,21 +70,25 @@ class Background(NamedTuple):
 
 def sample_background(
     measure: Measure,
-    xs: Sequence[Trajectory],
-    ys: Sequence[Trajectory] | None = None,
-    slowness: float = 1.0,
+    runs: Iterable[Trajectory],
+    others: Iterable[Trajectory] | None = None,
 ) -> Background:
-    """Of the pairs within xs, or between xs and ys. Those that the measure refuses are left out."""
-    others = _by_label(ys or ())
-    alike = [(own, None if ys is None else others[label]) for label, own in _by_label(xs).items()]
-    return Background(_sample(measure, [(xs, ys)], slowness), _sample(measure, alike, slowness))
+    """Of the pairs within runs, or between them and others, less any that the measure refuses."""
+    xs, ys = list(runs), None if others is None else list(others)
+    theirs = _by_label(ys or ())
+    alike = [(own, None if ys is None else theirs[label]) for label, own in _by_label(xs).items()]
+    return Background(_sample(measure, [(xs, ys)]), _sample(measure, alike))
 
 
-def _sample(measure: Measure, groups: Sequence[Group], slowness: float) -> Sample:
+def _sample(measure: Measure, groups: Sequence[Group]) -> Sample:
     values, population = [], sum(count_pairs(*group) for group in groups)
-    for a, b in sample_pairs(groups, slowness) if population >= _FEWEST_PAIRS else ():
+    deadline = None
+    for a, b in sample_pairs(groups) if population >= _FEWEST_PAIRS else ():
         with suppress(InputError):
             values.append(measure.distance(a, b))
+        deadline = deadline or time.thread_time() + _MOST_SECONDS  # The first may have compiled.
+        if time.thread_time() > deadline:
+            break
     return Sample(np.array(values), population)
 
 

@@ -28,9 +28,11 @@ class Slip(NamedTuple):
 
 
 class Timing:
-    """Attributes:
-    anchors: Rows of the trail.
-    tick: The time below which nothing is resolved: a step, or more on a long path.
+    """A trail's lags.
+
+    Attributes:
+        anchors: Rows of the trail.
+        tick: The time below which nothing is resolved: a step, or more on a long path.
     """
 
     def __init__(self, trail: Trail, shape: Shape) -> None:
@@ -39,6 +41,7 @@ class Timing:
         intervals = [float(np.median(np.diff(c))) if len(c) > 1 else np.inf for c in trail.clocks]
         self.tick = max(*intervals, self._duration / _MOST_ANCHORS)
         is_calm = ~np.isnan(trail.walk.costs) & trail.walk.is_monotone
+        is_calm &= not (shape.is_unrelated or shape.is_shifted)
         for rows in shape.stretches:
             is_calm[rows] = False
         rows = np.flatnonzero(is_calm & np.isfinite(self.tick))
@@ -84,7 +87,7 @@ class Timing:
         # Warping absorbs some noise, in few dimensions, so the largest gaps tell its size better.
         low, high = np.quantile(trail.gaps[rows], [0.2, 0.95])
         wander = min(high + 3 * (high - low), 0.1 * trail.reach)
-        felt = np.maximum(1.5 * trail.gaps[rows], max(noise, wander))
+        felt = np.maximum(1.5 * trail.gaps[rows], max(low + noise, wander))
         longest = max(_LONGEST_SHIFT * self._duration / self.tick, 1)
         for shift in 2 ** np.arange(int(np.log2(longest)) + 1):
             for side, interval in enumerate(intervals):

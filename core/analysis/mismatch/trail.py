@@ -7,8 +7,8 @@ import numpy as np
 from warplens.analysis.walk import Move, Walk
 from warplens.arrays import Bools, Floats, Ints
 from warplens.data import Trajectory
+from warplens.data.frames import means
 from warplens.data.resampling import interpolate
-from warplens.data.scaling import z_normalized
 from warplens.kernels.norms import SQUARED
 from warplens.measures import Measure, TrajectoryComparison
 from warplens.measures.result import in_seconds
@@ -22,6 +22,8 @@ class Trail:
     """A row for each move of the walk. A skipped state is set beside the place that it passes.
 
     Attributes:
+        sides: A and B as the measure prepares them, which may be z-normalised or in frames.
+        steps, last_steps: The first and last original step that each valid state stands for.
         at: (L, 2) fractional positions among the valid states of A and B.
         nearest: The same, rounded.
         clocks: Each side's time since its start, at its valid states; in steps unless `is_timed`.
@@ -37,14 +39,21 @@ class Trail:
         self.result, self.measure, self.given = result, measure, (a, b)
         self.walk = walk = Walk.of(result)
         self.metric: LatentMetric = measure.local_metric
-        self.sides = (z_normalized(a), z_normalized(b)) if measure.z_normalize else (a, b)
+        self.sides = measure.prepare(a), measure.prepare(b)
         (x,), (y,) = self.metric.attach(self.sides[:1], self.sides[1:])
         self.points = [self.metric.embed(side, x.valid_states[0]) for side in (x, y)]
         self.counts = np.array([len(points) for points in self.points])
-        self.steps = a.steps, b.steps
         self.is_timed = in_seconds(a, b)
-        clocks = (side.clock if self.is_timed else side.steps for side in (a, b))
-        self.clocks = [(clock - clock[0]).astype(np.float64) for clock in clocks]
+        self.steps, self.last_steps, self.clocks, self._centres = [], [], [], []
+        for side in (a, b):
+            steps, size = side.steps, measure.values().get("frame_size", 1)
+            starts = np.arange(0, len(steps), size)
+            ends = np.minimum(starts + size, len(steps)) - 1
+            clock = side.clock if self.is_timed else steps
+            self.steps.append(steps[starts])
+            self.last_steps.append(steps[ends])
+            self.clocks.append(means(clock - clock[0], starts))
+            self._centres.append(interpolate(steps.astype(np.float64), (starts + ends) / 2))
 
         is_open = walk.moves == Move.UNMATCHED
         self.body = slice(int(is_open[0]), len(is_open) - int(is_open[-1]))
@@ -78,13 +87,27 @@ class Trail:
 
     @cached_property
     def reach(self) -> float:
-        """The size of the smaller route: the mean length between two of its states."""
-        draws = np.random.default_rng(0).random((2, _SAMPLED_PAIRS))
-        pairings = [(0, 0), (1, 1)] if self.metric.has_states else [(0, 1)]
-        return min(
-            float(self.apart(*(draws * self.counts[[*sides], None]).astype(np.int64), sides).mean())
-            for sides in pairings
-        )
+        """The size of a route: the mean length between two of its states."""
+        draws, sizes = np.random.default_rng(0).random((2, _SAMPLED_PAIRS)), []
+        for sides in [(0, 0), (1, 1)] if self.metric.has_states else [(0, 1)]:
+            i, j = (draws * self.counts[[*sides], np.newaxis]).astype(np.int64)
+            sizes.append(float(self.apart(i, j, sides).mean()))
+        return min(sum(sizes) / len(sizes), 2 * min(sizes))  # A mismatch may inflate one.
+
+    @cached_property
+    def deciding_outlier(self) -> tuple[int, int] | None:
+        """The side and the state of a spike that decides a maximum, if one does."""
+        if not (self.walk.is_maximum and self.metric.has_states):
+            return None
+        for side, state in enumerate(self.nearest[self.walk.worst].tolist()):
+            around = np.arange(state - 3, state + 4)
+            around = around[(around >= 0) & (around < self.counts[side]) & (around != state)]
+            if len(around) > 2:
+                out = self.apart(np.full(len(around), state), around, (side, side))
+                among = self.apart(around[1:], around[:-1], (side, side))
+                if np.median(out) > max(4 * np.median(among), 0.8 * self.gaps[self.walk.worst]):
+                    return side, state
+        return None
 
     @cached_property
     def _total(self) -> float:
@@ -99,7 +122,7 @@ class Trail:
         return costs
 
     def _positions(self) -> Floats:
-        walk, sides = self.walk, zip(self.walk.positions.T, self.steps, strict=True)
+        walk, sides = self.walk, zip(self.walk.positions.T, self._centres, strict=True)
         at = np.stack([np.interp(own, steps, np.arange(len(steps))) for own, steps in sides], 1)
         if walk.is_edited:
             posts = np.concatenate([[[-1, -1]], at[walk.pairs], [self.counts]])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from warplens.analysis.mismatch.segments import TIMING_KINDS, Segment, responsible_dimensions
+from warplens.analysis.mismatch.segments import TIMING_KINDS, Segment
 from warplens.analysis.mismatch.shape import FAR, NEAR, Shape
 from warplens.analysis.mismatch.trail import Trail
 from warplens.analysis.summary import duration, quantity, summarize
@@ -28,8 +28,11 @@ def sentence(trail: Trail, shape: Shape, segments: list[Segment], first: Segment
     inner = [each for each in segments if trail.body.start <= each.rows[0] < trail.body.stop]
     if not walk.is_monotone and not inner:
         return summarize(result)
+    if _is_reversed(trail):
+        return "B runs A’s route in reverse, which no alignment in order can match."
     dearest = next((each for each in inner if each.kind not in TIMING_KINDS), None)
-    if not inner:
+    is_unrelated = shape.is_unrelated and not shape.is_shifted
+    if not inner or is_unrelated:
         text = _featureless(trail, shape)
     elif first is None or not walk.is_monotone:
         opening = _likeness(trail, shape) if walk.is_monotone else "Whatever their order, alike"
@@ -42,7 +45,8 @@ def sentence(trail: Trail, shape: Shape, segments: list[Segment], first: Segment
         text += "" if is_whole else f"; {place}"
         text += _mostly(dearest.dimensions)
     if walk.unmatched:
-        start, end = trail.steps[1][trail.spans(trail.body)[1]]
+        i, j = trail.spans(trail.body)[1]
+        start, end = trail.steps[1][i], trail.last_steps[1][j]
         return f"On B’s {_range('step', start, end)}: {_uncapitalised(text)}."
     return f"{text}."
 
@@ -65,6 +69,13 @@ def cells(segment: Segment, result: TrajectoryComparison) -> list[str]:
     ]
 
 
+def _is_reversed(trail: Trail) -> bool:
+    i, j = np.linspace([0, trail.counts[1] - 1], [trail.counts[0] - 1, 0], 64).round().astype(int).T
+    usual = float(np.median(trail.gaps[trail.body]))
+    is_far = trail.walk.is_monotone and usual > NEAR * trail.reach and trail.counts.min() > 3
+    return bool(is_far and trail.apart(i, j).max() < usual / 2)
+
+
 def _featureless(trail: Trail, shape: Shape) -> str:
     costs, result = trail.costs[trail.body], trail.result
     apart = f"{_length(float(costs.mean()), result)} apart on average"
@@ -72,8 +83,7 @@ def _featureless(trail: Trail, shape: Shape) -> str:
         same = len(set(np.ptp(trail.elapsed, axis=0))) == 1 or trail.walk.unmatched
         return "A and B do not differ" if same else f"A and B visit the same states{_pace(trail)}"
     if shape.is_unrelated or np.median(shape.excess) > FAR * trail.reach:
-        blamed = _mostly(responsible_dimensions(trail, trail.body))
-        return f"A and B share no stretch of route: they stay {apart}{blamed}"
+        return f"A and B have no route in common: they stay {apart}"
     return f"{_likeness(trail, shape)}: {apart}, and no stretch stands out{_pace(trail)}"
 
 
@@ -86,9 +96,8 @@ def _pace(trail: Trail) -> str:
     ratio = None if trail.walk.unmatched else trail.result.duration_ratio
     if not ratio or max(ratio, 1 / ratio) <= _NOTABLE_RATIO:
         return ""
-    return f"; B {'lasts' if trail.is_timed else 'takes'} {quantity(ratio)}× as " + (
-        "long" if trail.is_timed else "many steps"
-    )
+    times = f"{quantity(ratio)}× as"
+    return f"; B lasts {times} long" if trail.is_timed else f"; B takes {times} many steps"
 
 
 def _onset(trail: Trail, shape: Shape, first: Segment) -> str:
@@ -107,7 +116,9 @@ def _happening(segment: Segment, result: TrajectoryComparison) -> str:
         return f"{segment.side} spends {time} where the other never goes"
     if segment.kind == "offset":
         return f"B lies up to {_length(segment.peak, result)} off"
-    return f"B runs {time} {'late' if segment.kind == 'lag' else 'early'}"
+    first, last = segment.times_a or segment.steps_a
+    gradually = "up to " * (last - first > 3 * abs(segment.delay))
+    return f"B runs {gradually}{time} {'late' if segment.kind == 'lag' else 'early'}"
 
 
 def _feature(segments: list[Segment], result: TrajectoryComparison) -> str:

@@ -1,0 +1,15 @@
+import {follow, html, icon} from "warplens/dom.js";
+
+export function render({model, el}) {
+  const title = "One HTML file with the plots, the findings and the contract. It works offline.";
+  const button = el.appendChild(html("button", {title, click: () => model.send_msg({})}));
+  follow(model, "status", () => {
+    button.disabled = model.status !== "ready";
+    button.replaceChildren(icon("download"), model.status === "writing" ? "Writing…" : "Save report");
+  });
+  model.on("msg:custom", ({name, text}) => {
+    const href = URL.createObjectURL(new Blob([text], {type: "text/html"}));
+    html("a", {href, download: name}).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  });
+}
