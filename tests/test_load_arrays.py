@@ -146,7 +146,8 @@ def test_posterior_and_prior_open_together():
     assert_array_equal(particle.actions, STACK[2, :, 1:])
     assert particle.metadata == {"episode": 42}
     assert runs[0].std is not None and particle.std is None
-    assert "Not read: 'obs'" in said(runs) and "obs" in runs.keys
+    assert_array_equal(particle.observations, STACK[2, :, :1])
+    assert "Observations: 'obs'" in said(runs) and "obs" in runs.keys
     assert load_npz(arrays, key="posterior").ids == runs.ids[:3]
     with pytest.raises(InputError, match="differ in dimension"):
         load_npz(arrays, key=["posterior", "obs"])

@@ -20,7 +20,7 @@ class Save(Component):
 
 class ReportButton:
     def __init__(self, state: State) -> None:
-        self._state, self.view = state, Save(sizing_mode="fixed", width=104)
+        self._state, self.view = state, Save(sizing_mode="fixed", width=104, height=26)
         self._job: Job[str] = state.new_job(_WRITING_DELAY)
         self._order: object = None
         self._is_available = False
