@@ -21,7 +21,7 @@ function navigation(model, main) {
     timer;
   follow(model, ["page", "query"], () => {
     const hasTurned = model.page !== shown;
-    shown = model.page;
+    shown = main.dataset.page = model.page;
     buttons.forEach((button, k) => (button.ariaCurrent = model.pages[k] === shown ? "page" : null));
     if (hasTurned) main.scrollTo(0, 0);
     clearTimeout(timer);
