@@ -32,12 +32,12 @@ def with_flags(**groups: list[inspect.Parameter]) -> Callable[[Command], Command
         @wraps(command)
         def gather(**values: Any) -> None:
             for group, flags in groups.items():
-                taken = {flag.name: values.pop(flag.name) for flag in flags}
+                taken = {each.name: values.pop(each.name) for each in flags}
                 values[group] = {name: value for name, value in taken.items() if value is not None}
             command(**values)
 
         own = [p for p in inspect.signature(command).parameters.values() if p.name not in groups]
-        parameters = own + [flag for flags in groups.values() for flag in flags]
+        parameters = own + [each for flags in groups.values() for each in flags]
         vars(gather)["__signature__"] = inspect.Signature(parameters)
         gather.__annotations__ = {each.name: each.annotation for each in parameters}
         return gather
@@ -46,7 +46,7 @@ def with_flags(**groups: list[inspect.Parameter]) -> Callable[[Command], Command
 
 
 def measure_flags() -> list[inspect.Parameter]:
-    flags = [_flag("measure", str, f"One of: {', '.join(MEASURES)}.", "Measure")]
+    flags = [flag("measure", str, f"One of: {', '.join(MEASURES)}.", "Measure")]
     for name, owners in all_settings().items():
         first = next(iter(owners.values()))
         selectors = [each for each in owners.values() if type(each) is param.Selector]
@@ -59,29 +59,29 @@ def measure_flags() -> list[inspect.Parameter]:
         if owners.keys() != MEASURES.keys():
             text += f" For: {', '.join(owners)}."
         panel = "Measure" if owners.keys() & MEASURES.keys() else "Windows and local metrics"
-        flags.append(_flag(name, bool if isinstance(first, param.Boolean) else str, text, panel))
+        flags.append(flag(name, bool if isinstance(first, param.Boolean) else str, text, panel))
     return flags
 
 
 def reading_flags(*, pair: bool = True) -> list[inspect.Parameter]:
     """The options of `load` and the remedies; for a `pair` of files, also each for one side."""
     reading, preparing = "Reading files", "Preparing the data"
-    flags = [_flag(name, own.kind, own.help, reading) for name, own in load_options().items()]
+    flags = [flag(name, own.kind, own.help, reading) for name, own in load_options().items()]
     remedies = f"A remedy that `warplens inspect` offers. One of: {', '.join(CHECKS)}."
-    flags.append(_flag("fix", list[str], remedies, preparing))
+    flags.append(flag("fix", list[str], remedies, preparing))
     if pair:
         for (name, own), side in product(load_options().items(), "ab"):
             text = f"--{name} for B alone. Every flag here also takes -a or -b in this way."
             is_listed = side == "b" and name in _LISTED_FOR_B
-            flags.append(_flag(f"{name}_{side}", own.kind, text, reading, hidden=not is_listed))
+            flags.append(flag(f"{name}_{side}", own.kind, text, reading, hidden=not is_listed))
         mapping = "Bring B's file into A's space by a map fitted on the ids that both have."
-        flags.append(_flag("map", str, f"{mapping} One of: {', '.join(METHODS)}.", preparing))
+        flags.append(flag("map", str, f"{mapping} One of: {', '.join(METHODS)}.", preparing))
         fitting = "The ids to fit the map on; the others are held out. `*` matches any text."
-        flags.append(_flag("map_on", list[str], fitting, preparing))
+        flags.append(flag("map_on", list[str], fitting, preparing))
     return flags
 
 
-def _flag(name: str, kind: Any, text: str, panel: str, hidden: bool = False) -> inspect.Parameter:
+def flag(name: str, kind: Any, text: str, panel: str, hidden: bool = False) -> inspect.Parameter:
     option = typer.Option(help=text, rich_help_panel=panel, show_default=False, hidden=hidden)
     return inspect.Parameter(
         name,

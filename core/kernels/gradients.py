@@ -10,6 +10,12 @@ _NEGLIGIBLE = 45.0  # No sum would notice a weight of exp(−45).
 
 
 @kernel
+def rounding_of(total: float, states: int) -> float:
+    """How far rounding can set apart two sums along paths through so many states."""
+    return 2e-15 * abs(total) * math.sqrt(states)
+
+
+@kernel
 def add_gradient(
     norm: int,
     x: Floats,
@@ -20,8 +26,12 @@ def add_gradient(
     gamma: float,
     rounding: float,
     out: Floats,
+    other: Floats,
 ) -> None:
-    """out[i] += Σⱼ exp(−excess(i,j) / gamma) · ∂‖x[i] − y[j]‖ / ∂x[i]; zero at a norm's kinks."""
+    """out[i] += Σⱼ exp(−excess(i,j) / gamma) · ∂‖x[i] − y[j]‖ / ∂x[i]; zero at a norm's kinks.
+
+    For the squared and Euclidean norms, `other` takes the same for y unless it is empty.
+    """
     cutoff = max(_NEGLIGIBLE * gamma, rounding)
     at = -1
     for i in range(len(x)):
@@ -36,6 +46,8 @@ def add_gradient(
             if norm != CITYBLOCK and norm != CHEBYSHEV:
                 for k in range(x.shape[1]):
                     out[i, k] += weight / cost * (x[i, k] - y[j, k])
+                for k in range(x.shape[1] if len(other) else 0):
+                    other[j, k] -= weight / cost * (x[i, k] - y[j, k])
                 continue
             for k in range(x.shape[1]):
                 gap = x[i, k] - y[j, k]

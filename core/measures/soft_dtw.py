@@ -1,6 +1,5 @@
 """Soft-DTW: a smooth minimum over all alignments, with its gradient."""
 
-import math
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from warplens.data import TrajectoryLike, as_trajectory
 from warplens.declared import price
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra, LeastSum, SoftSum
-from warplens.kernels.gradients import add_gradient
+from warplens.kernels.gradients import add_gradient, rounding_of
 from warplens.kernels.windows import WindowRule
 from warplens.measures import warping
 from warplens.measures.boundaries import only_closed
@@ -24,6 +23,14 @@ from warplens.metrics import LatentMetric, SquaredEuclideanMetric
 
 MOST_EXPECTED_CELLS = 2**28
 _MIRRORED = {"open_begin": "open_end", "open_end": "open_begin"}
+
+
+def check_expected_cells(cells: int) -> None:
+    if cells > MOST_EXPECTED_CELLS:
+        raise InputError(
+            f"The expected alignment of {cells:,} cells takes {cells / 2**27:.0f} "
+            f"GiB, beyond the limit of {MOST_EXPECTED_CELLS // 2**27}. Use a window."
+        )
 
 
 class _Excess(NamedTuple):
@@ -120,18 +127,13 @@ class SoftDTWMeasure(warping.WarpingMeasure):
         assert norm is not None
         table, total, excess, rounding = self._excess(x, y)
         gradient, limits = np.zeros_like(x.points), (table.opens, table.closes)
-        add_gradient(
-            norm, x.points, y.points, *limits, excess, float(self.gamma), rounding, gradient
-        )
+        weights = excess, float(self.gamma), rounding
+        add_gradient(norm, x.points, y.points, *limits, *weights, gradient, gradient[:0])
         return float(self._finish(total, None, self._constant(x), self._constant(y))), gradient
 
     def _excess(self, x: Curve, y: Curve) -> _Excess:
         table = Table(self._problem, x, y)
-        if table.cells > MOST_EXPECTED_CELLS:
-            raise InputError(
-                f"The expected alignment of {table.cells:,} cells takes {table.cells / 2**27:.0f} "
-                f"GiB, beyond the limit of {MOST_EXPECTED_CELLS // 2**27}. Use a window."
-            )
+        check_expected_cells(table.cells)
         if self._is_hard:
             path, excess = self._cheapest_path(table)[0], np.full(table.cells, np.inf)
             excess[table.position(*path.cells[1:].T)] = 0.0
@@ -146,7 +148,7 @@ class SoftDTWMeasure(warping.WarpingMeasure):
         last_row = table.add_values(self._rule(self._algebra), 0.5, excess, backwards=False)
         total = float(self._close(last_row)[0])
         excess -= total
-        return _Excess(table, total, excess, 2e-15 * abs(total) * math.sqrt(len(x.points) + m))
+        return _Excess(table, total, excess, rounding_of(total, len(x.points) + m))
 
     @cached_property
     def _mirror(self) -> "SoftDTWMeasure":

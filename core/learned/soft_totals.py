@@ -1,0 +1,74 @@
+"""The one place where tensors meet the kernels, which run on the CPU in float64."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from warplens.arrays import Ints
+from warplens.kernels.algebras import SoftSum
+from warplens.kernels.rules import Warp
+from warplens.kernels.soft_batches import soft_totals as kernel
+from warplens.kernels.windows import WindowRule
+from warplens.learned.backend import Tensor, torch
+from warplens.runtime import run_all
+
+_WORK_PER_TASK = 2**21  # Cells × dimensions.
+
+
+class Ragged(NamedTuple):
+    """Trajectories end to end: (Σ lengths, dim)."""
+
+    states: Tensor
+    lengths: Ints
+
+
+def for_kernels(states: Tensor) -> Tensor:
+    """Gradients pass back through this, so differences of totals keep their digits."""
+    return states.cpu().double().contiguous()
+
+
+def soft_totals(x: Ragged, y: Ragged, gamma: float, window: WindowRule) -> Tensor:
+    """Soft-DTW of each pair, differentiable once in both sides' states."""
+    is_wanted = torch.is_grad_enabled() and (x.states.requires_grad or y.states.requires_grad)
+    lengths = np.stack([x.lengths, y.lengths], axis=1)
+    return _SoftTotals.apply(x.states, y.states, lengths, gamma, window, is_wanted)
+
+
+class _SoftTotals(torch.autograd.Function):  # type: ignore[misc]
+    """The gradients are found with the totals, so that no table is kept until `backward`."""
+
+    @staticmethod
+    def forward(
+        context: Any,
+        x: Tensor,
+        y: Tensor,
+        lengths: Ints,
+        gamma: float,
+        window: WindowRule,
+        is_wanted: bool,
+    ) -> Tensor:
+        states, totals = [side.detach().numpy() for side in (x, y)], np.empty(len(lengths))
+        gradients = [np.zeros((len(side) * is_wanted, side.shape[1])) for side in states]
+        offsets = np.vstack([[0, 0], lengths]).cumsum(axis=0)
+        job = partial(kernel, Warp(SoftSum(gamma, 1 / gamma)), gamma, window, *states)
+        size = max(1, _WORK_PER_TASK // int(lengths.prod(axis=1).max() * (x.shape[1] + 16)))
+        tasks = (
+            partial(job, offsets[k : k + size + 1], totals[k : k + size], *gradients)
+            for k in range(0, len(totals), size)
+        )
+        run_all(tasks, torch.get_num_threads())
+        context.save_for_backward(*map(torch.from_numpy, (lengths, *gradients)))
+        return torch.from_numpy(totals)
+
+    @staticmethod
+    @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
+    def backward(context: Any, of_totals: Tensor) -> tuple[Tensor | None, ...]:
+        lengths, *gradients = context.saved_tensors
+        of_x, of_y = (
+            gradient * of_totals.repeat_interleave(counts)[:, None] if is_needed else None
+            for gradient, counts, is_needed in zip(
+                gradients, lengths.T, context.needs_input_grad, strict=False
+            )
+        )
+        return of_x, of_y, None, None, None, None
