@@ -10,8 +10,10 @@ import param
 
 from warplens.declared import Declared, Numbers
 from warplens.errors import InputError
+from warplens.measures.embedding import EmbeddingMeasure
 from warplens.measures.settings import (
     CHOICES,
+    LEARNED,
     NOTHING,
     all_settings,
     as_setting,
@@ -21,6 +23,8 @@ from warplens.measures.settings import (
 from warplens.metrics import LatentMetric
 
 Metrics = Mapping[str, LatentMetric]
+Models = Mapping[str, EmbeddingMeasure]
+Supplied = Mapping[str, LatentMetric | EmbeddingMeasure]  # Both, as the operator gave them.
 
 _DECLARED = all_settings()
 SETTING_NAMES = frozenset(_DECLARED.keys() | CHOICES.keys())
@@ -91,7 +95,7 @@ def summary_of(kind: type[Declared]) -> str:
 
 def parse_setting(name: str, text: str) -> Any:
     """A setting's value from a URL or a widget, checked against its own declaration alone."""
-    if name == "local_metric":
+    if name == "local_metric" or (name == "measure" and text.startswith(tuple(LEARNED))):
         return text  # Which there are depends on how the app was started.
     declared = list(_DECLARED.get(name, {}).values())
     options = {value: title for each in declared for value, title in _titles(each).items()}

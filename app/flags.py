@@ -12,7 +12,7 @@ import typer
 from warplens.analysis.health import CHECKS
 from warplens.analysis.space_map import METHODS
 from warplens.io import load_options
-from warplens.measures.settings import CHOICES, MEASURES, all_settings
+from warplens.measures.settings import CHOICES, LEARNED, MEASURES, all_settings
 
 Flags = dict[str, Any]
 Command = Callable[..., None]
@@ -46,7 +46,8 @@ def with_flags(**groups: list[inspect.Parameter]) -> Callable[[Command], Command
 
 
 def measure_flags() -> list[inspect.Parameter]:
-    flags = [flag("measure", str, f"One of: {', '.join(MEASURES)}.", "Measure")]
+    flags = [flag("measure", str, f"One of: {', '.join(MEASURES | LEARNED)}.", "Measure")]
+    flags.append(flag("model", str, "A file from `warplens train`, as the measure.", "Measure"))
     for name, owners in all_settings().items():
         first = next(iter(owners.values()))
         selectors = [each for each in owners.values() if type(each) is param.Selector]
@@ -89,3 +90,6 @@ def flag(name: str, kind: Any, text: str, panel: str, hidden: bool = False) -> i
         default=None,
         annotation=Annotated[kind | None, option],
     )
+
+
+_flag = flag

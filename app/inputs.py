@@ -7,7 +7,7 @@ from warplens.app import terminal
 from warplens.app.flags import Flags
 from warplens.app.overrides import OPTIONS
 from warplens.app.preparation import Preparation
-from warplens.measures.settings import expand_shorthand, from_settings, to_settings
+from warplens.measures.settings import LEARNED, expand_shorthand, from_settings, to_settings
 from warplens.sample_data import SAMPLES
 
 
@@ -67,10 +67,23 @@ def collection_measure(
 def fitted_measure(
     given: Flags, recipe: wl.Measure, runs: wl.Collection, others: wl.Collection | None
 ) -> wl.Measure:
+    if "model" in given or given.get("measure") in LEARNED:
+        return _learned_measure(given)
     settings: dict[str, Any] = expand_shorthand(given)
     if "measure" not in settings:
         settings = _still_applying(recipe, settings) | settings
     return from_settings(settings).fit([*runs, *(others or ())])
+
+
+def _learned_measure(given: Flags) -> wl.Measure:
+    """The file says which kind it is, so --measure may be left out."""
+    measure, model = given.get("measure"), given.get("model")
+    if measure not in (None, *LEARNED):
+        raise wl.InputError(f"--model is for the measures {' and '.join(LEARNED)}, not {measure}.")
+    for name in sorted(given.keys() - {"measure", "model"}):
+        raise wl.InputError(f"{name} has no meaning for a learned measure. Leave it out.")
+    found: wl.Measure = wl.measure(measure, model=model) if measure else wl.open_model(model)
+    return found
 
 
 def _still_applying(recipe: wl.Measure, given: Flags) -> Flags:

@@ -9,7 +9,7 @@ import numpy as np
 import param
 
 from warplens import declared
-from warplens.app.declarations import Setting
+from warplens.app.declarations import Models, Setting
 from warplens.app.fields import Button, Checkbox, Field, Fold, Note, Number, Numbers, Select
 from warplens.app.selection import Selection
 from warplens.app.state import State
@@ -40,6 +40,8 @@ _MOST_LISTED_NUMBERS = 4
 
 def family_of(kind: type[Measure]) -> str:
     """The heading that a measure is listed under."""
+    if kind.aggregation == "embedding":
+        return "Learned"
     if not kind.is_monotone:
         return "Any order"
     if kind.aggregation == "edits":
@@ -49,9 +51,10 @@ def family_of(kind: type[Measure]) -> str:
     return "Warping" if kind.accumulates else "No warping"
 
 
-def measures_by_family() -> dict[str, type[Measure]]:
-    families = list(dict.fromkeys(map(family_of, MEASURES.values())))
-    return dict(sorted(MEASURES.items(), key=lambda item: families.index(family_of(item[1]))))
+def measures_by_family(models: Models | None = None) -> dict[str, type[Measure]]:
+    kinds = MEASURES | {key: type(model) for key, model in (models or {}).items()}
+    families = list(dict.fromkeys(map(family_of, kinds.values())))
+    return dict(sorted(kinds.items(), key=lambda item: families.index(family_of(item[1]))))
 
 
 def measure_fields(state: State, selection: Selection) -> Iterator[Field]:
@@ -116,7 +119,7 @@ def _control(state: State, selection: Selection, setting: Setting) -> Field:
 def _groups(setting: Setting, selection: Selection) -> dict[str, str]:
     """The heading of each option, in the order to list them; empty for a plain list."""
     if setting.name == "measure":
-        return {key: family_of(kind) for key, kind in measures_by_family().items()}
+        return {key: family_of(kind) for key, kind in measures_by_family(selection.models).items()}
     if setting.name != "local_metric":
         return {}
     groups = {

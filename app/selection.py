@@ -1,20 +1,23 @@
 """From a visitor's choices to the pair and the fitted measure that every page works on."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
 from warplens.analysis.sampled_costs import typical_cost
 from warplens.app.choices import Choices
-from warplens.app.declarations import Metrics, Setting, values_of
+from warplens.app.declarations import Metrics, Models, Setting, Supplied, values_of
 from warplens.app.files import DataFile, Reading
 from warplens.app.fitting import Fitter
 from warplens.app.measure_settings import AppliedSettings
+from warplens.app.models import with_models
 from warplens.app.opening import Opened, Opener
 from warplens.data import Trajectory
 from warplens.errors import InputError
-from warplens.measures import Measure
+from warplens.measures import MEASURES, Measure
+from warplens.measures.embedding import EmbeddingMeasure
+from warplens.metrics import LatentMetric
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,7 @@ class Selection:
         measure: None if it cannot be built or fitted; `problem` then says why.
         notices: What was done otherwise than asked.
         metrics: The local metrics that came from Python, by name.
+        models: The learned measures that the operator named, by their keys in the menu.
         typical_cost: Between a state of A and one of B. It gives sliders their scale.
     """
 
@@ -40,6 +44,7 @@ class Selection:
     notices: Sequence[str]
     opened: Opened
     metrics: Metrics
+    models: Models = field(default_factory=dict)
     typical_cost: float = 1.0
 
     @property
@@ -50,8 +55,11 @@ class Selection:
 class Selector:
     """Makes selections for one visitor, and remembers what it has fitted."""
 
-    def __init__(self, metrics: Metrics | None = None) -> None:
-        self._metrics, self._fitter = metrics or {}, Fitter(metrics or {})
+    def __init__(self, supplied: Supplied | None = None) -> None:
+        given = (supplied or {}).items()
+        self._metrics = {name: each for name, each in given if isinstance(each, LatentMetric)}
+        self._models = {name: each for name, each in given if isinstance(each, EmbeddingMeasure)}
+        self._fitter = Fitter(self._metrics)
         self._typical_cost = lru_cache(1)(typical_cost)
         self._opener = Opener()
 
@@ -62,16 +70,26 @@ class Selector:
         choices, readings, a, b = opened.choices, opened.readings, opened.a, opened.b
         notices = list(opened.notices)
 
-        applied = AppliedSettings(choices.settings, a, b, self._metrics)
-        choices = replace(choices, settings=applied.kept())
-        notices += applied.notices()
-        settings = applied.settings()
+        chosen, key = dict(choices.settings), choices.settings.get("measure")
+        if key is not None and key not in MEASURES:
+            del chosen["measure"]
+            if key not in self._models:
+                notices.append(f"There is no model {key!r}. Start the app with --model FILE.")
+        applied = AppliedSettings(chosen, a, b, self._metrics)
+        if key not in self._models:
+            choices = replace(choices, settings=applied.kept())
+            notices += applied.notices()
+        settings = with_models(applied.settings(), self._models, key)
+        supplied = self._metrics, self._models
         selection = Selection(
-            choices, readings, a, b, settings, None, None, notices, opened, self._metrics
+            choices, readings, a, b, settings, None, None, notices, opened, *supplied
         )
         if conflict := opened.conflict:
             return replace(selection, problem=conflict)
         try:
+            if key in self._models:
+                self._models[key].check(a, b)
+                return replace(selection, measure=self._models[key])
             return self._fitted(selection, applied.measure)
         except InputError as error:
             return replace(selection, problem=str(error))
@@ -80,6 +98,8 @@ class Selector:
         """The fitted measure that choosing this one would give, if the local metric can stay."""
         if conflict := selection.opened.conflict:
             raise InputError(conflict)
+        if key in self._models:
+            return self._models[key]
         chosen = {**selection.choices.settings, "measure": key}
         applied = AppliedSettings(chosen, selection.a, selection.b, self._metrics)
         if reason := applied.overruled.get("local_metric") or applied.overruled.get("base_metric"):

@@ -4,15 +4,19 @@ import shlex
 
 from warplens.app.loading_code import VARIABLES, loading_lines, loading_words
 from warplens.app.selection import Selection
+from warplens.measures import Measure
 from warplens.measures.settings import from_settings, to_flags, to_python
 
 
 def snippets(selection: Selection | None) -> dict[str, str]:
-    """By what each is; none until there is a measure, and no command for a metric in code."""
+    """By what each is; none until there is a measure, and no command for what exists only in code."""
     if selection is None or selection.measure is None:
         return {}
-    python = {"Python": as_python(selection)}
-    return python if _supplied_name(selection) else python | {"command": as_command(selection)}
+    is_in_memory = any(reading.file.is_in_memory for reading in selection.readings)
+    has_command = not is_in_memory and measure_words(selection) is not None
+    return {"Python": as_python(selection)} | (
+        {"command": as_command(selection)} if has_command else {}
+    )
 
 
 def as_python(selection: Selection) -> str:
@@ -22,7 +26,7 @@ def as_python(selection: Selection) -> str:
     return "\n".join(
         [
             *loading_lines(selection.opened),
-            *_measure_lines(selection),
+            *measure_lines(selection),
             f"result = measure.fit({reference}).compare({pair})",
             "print(result.value)",
         ]
@@ -30,13 +34,19 @@ def as_python(selection: Selection) -> str:
 
 
 def as_command(selection: Selection) -> str:
-    words = list(loading_words(selection.opened))
-    words += map(shlex.quote, to_flags(from_settings(selection.flat_settings)))
+    words = [*loading_words(selection.opened), *(measure_words(selection) or ())]
     return " ".join(["warplens compare", *words])
 
 
-def _measure_lines(selection: Selection) -> list[str]:
-    measure = from_settings(selection.flat_settings, selection.metrics)
+def measure_lines(selection: Selection) -> list[str]:
+    """Python that defines `measure`, unfitted."""
+    measure = _unfitted(selection)
+    if _is_unsaved(measure):
+        position = list(selection.models.values()).index(measure)
+        return [
+            "# Define `models` as the list that was given to serve(..., models=models).",
+            f"measure = models[{position}]",
+        ]
     if (name := _supplied_name(selection)) is None:
         return [f"measure = {to_python(measure)}"]
     return [
@@ -45,6 +55,27 @@ def _measure_lines(selection: Selection) -> list[str]:
     ]
 
 
+def measure_words(selection: Selection) -> list[str] | None:
+    """The measure's flags, quoted for a shell; None if it exists only in Python."""
+    measure = _unfitted(selection)
+    if _supplied_name(selection) or _is_unsaved(measure):
+        return None
+    return list(map(shlex.quote, to_flags(measure)))
+
+
+def _unfitted(selection: Selection) -> Measure:
+    settings = selection.flat_settings
+    return selection.models.get(settings["measure"]) or from_settings(settings, selection.metrics)
+
+
+def _is_unsaved(measure: Measure) -> bool:
+    model = measure.values().get("model")
+    return model is not None and model.path is None
+
+
 def _supplied_name(selection: Selection) -> str | None:
-    name: str = selection.flat_settings["local_metric"]
+    name = selection.flat_settings.get("local_metric")
     return name if name in selection.metrics else None
+
+
+_measure_lines = measure_lines

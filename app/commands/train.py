@@ -13,7 +13,8 @@ from warplens.app import terminal
 from warplens.app.flags import AsJson, File, Flags, Force, flag, reading_flags, with_flags
 from warplens.app.inputs import load_one
 from warplens.io.writing import check_target
-from warplens.learned.options import KINDS, PRESETS, options_for
+from warplens.learned.options import KINDS
+from warplens.learned.presets import PRESETS, options_for
 from warplens.measures.settings import parse_value
 
 _DECLARED = {name: own for kind in KINDS.values() for name, own in kind.parameters().items()}
@@ -53,16 +54,17 @@ def train(
     if resume and not checkpoint.exists():
         raise wl.InputError(f"There is no {checkpoint} to go on from. Leave out --resume.")
     options = {name: parse_value(_DECLARED[name], value) for name, value in options.items()}
-    steps, start = options_for(measure, preset, **options).steps, wl.train
+    steps = options_for(measure, preset, **options).steps
+    start = wl.train  # Without PyTorch this refuses, before a large file is read.
 
     def report(entry: dict[str, Any]) -> None:
         terminal.note(f"Step {entry['step']:,} of {steps:,}: {_scores(entry)}.")
 
     runs = load_one(file, reading)
     terminal.note(f"{file}: {' '.join(runs.reading)}")
-    how = dict(preset=preset, seed=seed, hold_out=hold_out, device=device, checkpoint=checkpoint)
+    how = {"preset": preset, "seed": seed, "hold_out": hold_out, "device": device}
     with terminal.progress():
-        trained = start(runs, measure, report=report, **how, **options)
+        trained = start(runs, measure, checkpoint=checkpoint, report=report, **how, **options)
     trained.save(output, replace=force)
     checkpoint.unlink()
 

@@ -45,7 +45,7 @@ def soft_totals(
         excess = np.zeros((closes - opens).sum()) if len(of_xs) else nothing
         totals[k] = total = _add_values(rule, x, y, ranges, excess, variable(1))
         if len(of_xs):
-            # A sweep from each end, both stopping halfway through a cell, totals the paths through it.
+            # With the sweep from the other end, that totals the paths through each cell.
             for i in range(ranges.shape[1]):
                 row = max(n - 1 - i, 0)
                 ranges[0, i], ranges[1, i] = m - closes[row], m - opens[row]

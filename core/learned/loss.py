@@ -71,7 +71,7 @@ class SoftDTWLoss(nn.Module):  # type: ignore[misc]
 
         Args:
             x, y: (batch, time, dim) tensors, or lists of (time, dim) tensors.
-            x_lengths, y_lengths: The steps that count in a padded tensor. The rest may hold anything.
+            x_lengths, y_lengths: The steps that count in a padded tensor. The rest may be NaN.
         """
         if self.timing_weight:
             shape, timing = self.terms(x, y, x_lengths, y_lengths)

@@ -3,14 +3,13 @@
 The defaults are the papers'. The bounds also limit what a model file can ask for.
 """
 
-from typing import Any, ClassVar
+from typing import Any
 
 import param
 
-from warplens.declared import Declared, Numbers, look_up, price, registry
+from warplens.declared import Declared, Numbers, price, registry
 from warplens.errors import InputError
 
-PRESETS = ("quick", "cpu", "paper")
 _MOST_STEPS = 10**9
 
 
@@ -20,8 +19,6 @@ def _count(default: int, least: int, most: int, doc: str) -> Any:
 
 class Options(Declared):
     """What both models share."""
-
-    presets: ClassVar[dict[str, dict[str, Any]]]
 
     steps = _count(1_000_000, 0, _MOST_STEPS, "The most batches to train on.")
     batch_size = _count(128, 1, 4096, "Pairs in a batch.")
@@ -43,17 +40,6 @@ class Options(Declared):
 
 class T2VecOptions(Options):
     key = title = "t2vec"
-    presets: ClassVar = {
-        "cpu": {
-            **dict(steps=4500, learning_rate=0.003, anneal=True),
-            **dict(validate_every=300, patience=4, validation_size=1000),
-            **dict(drop_rates=(0, 0.2, 0.4, 0.6, 0.8), cells=6000, least_hits=10, neighbors=10),
-            **dict(layers=1, bidirectional=True, merge_repeats=True),
-        }
-    }
-    presets["quick"] = presets["cpu"] | dict(
-        steps=1000, batch_size=64, validate_every=100, size=128, cells=3000
-    )
 
     size = _count(256, 2, 1024, "Of the embedding, the cell vectors and the hidden states.")
     layers = _count(3, 1, 8, "Of the encoder and the decoder.")
@@ -85,14 +71,6 @@ class T2VecOptions(Options):
 
 class TrjSROptions(Options):
     key, title = "trjsr", "TrjSR"
-    presets: ClassVar = {
-        "cpu": {
-            **dict(steps=2000, batch_size=16, learning_rate=0.002, anneal=True),
-            **dict(validate_every=250, patience=4, validation_size=250),
-            **dict(drop_rates=(0, 0.2, 0.4, 0.6, 0.8), width=480, height=320, span=20),
-        }
-    }
-    presets["quick"] = presets["cpu"] | dict(steps=500, validate_every=100, blocks=1)
 
     batch_size = param.Integer(32)
     learning_rate = param.Number(0.0001)
@@ -106,10 +84,3 @@ class TrjSROptions(Options):
 
 
 KINDS: dict[str, type[Options]] = registry(T2VecOptions, TrjSROptions)
-
-
-def options_for(kind: str, preset: str, **changes: Any) -> Options:
-    declared = look_up(KINDS, kind, "learned measure")
-    if preset not in PRESETS:
-        raise InputError(f"There is no preset {preset!r}. Choose from: {', '.join(PRESETS)}.")
-    return declared(**declared.presets.get(preset, {}) | changes)

@@ -23,7 +23,7 @@ _DROPPED_FROM_TWINS = 0.6
 
 
 class Trainer:
-    """Its randomness comes from the seed and the step, so the arrays of `state` are all its state."""
+    """Its randomness comes from the seed and the step, so `state` is all that it holds."""
 
     def __init__(
         self,

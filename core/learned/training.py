@@ -21,7 +21,8 @@ from warplens.learned.cells import Cells, frame, vocabulary
 from warplens.learned.files import SUFFIX, read_model, write_model
 from warplens.learned.measures import LearnedMeasure, open_model
 from warplens.learned.model import NETWORKS, Arrays, Model, fingerprints
-from warplens.learned.options import Options, T2VecOptions, TrjSROptions, options_for
+from warplens.learned.options import Options, T2VecOptions, TrjSROptions
+from warplens.learned.presets import options_for
 from warplens.learned.region import Region
 from warplens.learned.trainer import Trainer, training_device
 from warplens.progress import stage

@@ -21,7 +21,7 @@ _SPILL = 2  # Numbers by which the embedding network widens a window, on each si
 
 
 class TrjSR(Network):
-    """Positions are (row, column) in cells of 2 × 2 pixels. The sharp image has cells half as wide."""
+    """Positions are (row, column) in cells of 2 × 2 pixels. The sharp image halves those."""
 
     precision = "float32"
 

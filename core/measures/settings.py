@@ -8,6 +8,7 @@ metric that needs code has only its name among the settings, and cannot be built
 
 from collections.abc import Mapping
 from inspect import isfunction
+from pkgutil import resolve_name
 from typing import Any
 
 import param
@@ -48,6 +49,13 @@ MEASURES: dict[str, type[Measure]] = registry(
     TWEDMeasure,
 )
 
+# Named rather than imported, for they need PyTorch. Their models are files, so they are no
+# settings either: a URL must never open one.
+LEARNED = {
+    "t2vec": "warplens.learned.measures:T2VecMeasure",
+    "trjsr": "warplens.learned.measures:TrjSRMeasure",
+}
+
 # The settings that choose a class, whose own parameters then become settings too.
 CHOICES: dict[str, Mapping[str, type[Declared]]] = {
     "measure": MEASURES,
@@ -60,7 +68,10 @@ NOTHING = "none"
 
 def measure(name: str, **parameters: Any) -> Measure:
     """Any measure by name, such as `measure("dtw", window=5)`."""
-    return look_up(MEASURES, name, "measure")(**parameters)
+    kinds: dict[str, Any] = MEASURES | LEARNED
+    kind = look_up(kinds, name, "measure")
+    built: Measure = (resolve_name(kind) if isinstance(kind, str) else kind)(**parameters)
+    return built
 
 
 def settings_of(kind: type[Declared]) -> dict[str, Any]:
@@ -130,6 +141,8 @@ def to_flags(declared: Declared | None, choice: str = "measure") -> list[str]:
     """The command-line flags that build this object, unfitted. Defaults are left out."""
     if declared is None:
         return []
+    if declared.key in LEARNED:
+        return [_flag(choice, declared.key), _flag("model", declared.values()["model"])]
     flags, settings = [_flag(choice, declared.key)], to_settings(declared, choice)
     for name in _stated(declared) if declared.key in CHOICES[choice] else ():
         value = getattr(declared, name)
@@ -143,6 +156,8 @@ def _flag(name: str, value: Any) -> str:
 
 def _stated(declared: Declared) -> list[str]:
     """The settings worth spelling out: choices, a window's own, and what is not the default."""
+    if declared.key in LEARNED:
+        return ["model"]
     return [
         name
         for name, parameter in settings_of(type(declared)).items()
