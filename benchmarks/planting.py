@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 import warplens as wl
-from warplens.analysis.mismatch.explanation import explain
 from warplens.data.resampling import interpolate
 
 KINDS = ("spike", "offset", "delay", "stall", "unmatched")
@@ -63,7 +62,7 @@ def plant(
 
 def trials(
     runs: Sequence[wl.Trajectory], seeds: range, strength: float = 1.0
-) -> Iterator[tuple[str | None, wl.Trajectory, Planted, "wl.Explanation"]]:
+) -> Iterator[tuple[str | None, wl.Trajectory, Planted, wl.Explanation]]:
     """For each seed, one trajectory with each kind of difference, under the recommended recipe."""
     usable = [run for run in runs if len(run.steps) >= LEAST_STEPS]
     metric = wl.recommended(usable[0], usable[0]).fit(usable).local_metric
@@ -76,11 +75,11 @@ def trials(
         for kind in (*KINDS, None, "resampled"):
             planted = plant(a, kind, scales, rng, strength)
             measure = wl.recommended(a, planted.b).replace(local_metric=metric)
-            yield kind, a, planted, explain(a, planted.b, measure)
+            yield kind, a, planted, wl.explain(a, planted.b, measure)
 
 
-def is_hit(segment: "wl.Segment", kind: str | None, planted: Planted) -> bool:
-    """Named rightly, and sharing with the planted steps at least half of the steps of either."""
+def is_hit(segment: wl.Segment, kind: str | None, planted: Planted) -> bool:
+    """Named rightly, and overlapping the planted steps by half of the longer of the two."""
     (first, last), (start, end) = segment.steps_b, planted.steps
     shared = min(last, end) - max(first, start) + 1
     overlaps = 2 * shared >= max(last - first, end - start) + 1

@@ -58,7 +58,7 @@ class MeasureTable:
         subject = selection.a, selection.b, selection.readings, settings
         if subject != self._rows_are_for:
             self._rows, self._rows_are_for = {}, subject
-        while self._is_in_view and (missing := self._missing()):
+        while self._is_in_view and (missing := self._missing(selection)):
             batch = self._job(
                 _batch, self._state.selector, selection, missing, key=(subject, missing)
             )
@@ -71,12 +71,12 @@ class MeasureTable:
             rows = [
                 {"key": key, "family": family_of(kind), "title": kind.title}
                 | {"about": _USES.get(key) or summary_of(kind), **self._rows.get(key, {})}
-                for key, kind in measures_by_family().items()
+                for key, kind in measures_by_family(selection.models).items()
             ]
             self.card.param.update(rows=json.dumps(rows), chosen=selection.flat_settings["measure"])
 
-    def _missing(self) -> list[str]:
-        return [key for key in measures_by_family() if key not in self._rows]
+    def _missing(self, selection: Selection) -> list[str]:
+        return [key for key in measures_by_family(selection.models) if key not in self._rows]
 
     def _receive(self, event: Any) -> None:
         if "measure" in event.data:

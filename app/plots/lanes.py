@@ -123,7 +123,7 @@ class ResidualMap(Lanes):
             absence="" if tiles else "This local metric has no part for each dimension",
             scale={
                 "title": f"B − A ({unit})" if unit else "B − A",
-                "colors": [A, f"{A}00", f"{B}00 50%", B],
+                "colors": [A, f"{A}00 50%", f"{B}00 50%", B],
                 "ticks": [quantity(value, digits=2) for value in (-largest, largest)],
             },
         )

@@ -60,6 +60,8 @@ def _spelled(value: Any) -> str:
         return ", ".join([*map(_nested, value[:_MOST_LISTED]), *rest])
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.10g}"
     return "none" if value is None else str(value)
 
 

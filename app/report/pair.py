@@ -1,5 +1,6 @@
 """The report on one pair: the Compare page, as it stands without a server."""
 
+import json
 from collections.abc import Iterable, Sequence
 
 from warplens import assets
@@ -68,4 +69,5 @@ def pair_report(
         contract_card(result.diagnostics, code),
         Player(alignment=walk_columns(pairing)),
     ]
-    return report_html(f"A: {a.id} · B: {b.id}", parts, comparison_text(found))
+    contract = json.dumps(result.diagnostics, indent=1)
+    return report_html(f"A: {a.id} · B: {b.id}", parts, f"{comparison_text(found)}\n\n{contract}")

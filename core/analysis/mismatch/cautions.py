@@ -75,16 +75,16 @@ def _pressed_window(trail: Trail, _: list[Segment]) -> Found:
     beyond = j + (j >= ranges[i, 1]) - (j <= ranges[i, 0]).astype(np.int64)
     at_edge = np.flatnonzero((beyond != j) & (beyond >= 0) & (beyond < trail.counts[1]))
     gains = trail.gaps[rows[at_edge]] - trail.apart(i[at_edge], beyond[at_edge])
-    # At the edge by chance, as many pairs would lose by crossing it as gain.
-    if (count := int(np.sum(gains > 0))) >= max(3, 0.05 * len(rows), 0.7 * len(at_edge)):
+    # A path that is at the edge by chance would gain nothing by crossing it.
+    if (count := len(at_edge)) >= max(3, 0.05 * len(rows)) and gains.sum() > 0:
         text = f"{count / len(rows):.0%} of the path is pressed against the window."
         wider = {window.width: 2 * getattr(window, window.width)}
         yield Caution("window", text, "Widen it", {"window": window.key} | wider)
 
 
 def _outlier(trail: Trail, _: list[Segment]) -> Found:
-    if trail.deciding_outlier:
-        side, state = trail.deciding_outlier
+    if trail.walk.is_maximum and (outlier := trail.outlier_at(trail.walk.worst or 0)):
+        side, state = outlier
         text = f"One outlier, {'AB'[side]}’s step {trail.steps[side][state]:,}, decides this value."
         yield Caution("outlier", text, "Take the mean", _MEAN_DTW)
 

@@ -57,7 +57,7 @@ def find_segments(trail: Trail, shape: Shape) -> tuple[list[Segment], Segment | 
     dearest = sorted(stretches, key=trail.share, reverse=True)[:MOST_SEGMENTS]
     least = max(_SPIKE_STEPS + 1, _LASTING_SHARE * len(trail.at))
     earliest = [rows for rows in stretches if rows.stop - rows.start >= least][:1]
-    named = {rows.start: _of_shape(trail, timing, rows) for rows in (*earliest, *dearest)}
+    named = {rows.start: _of_shape(trail, shape, timing, rows) for rows in (*earliest, *dearest)}
     of_shape = [named[rows.start] for rows in dearest]
     of_timing = [_of_timing(trail, slip, stretches) for slip in slips]
     lasting = [named[rows.start] for rows in earliest if named[rows.start].kind != "spike"]
@@ -132,11 +132,14 @@ def _with_catching_up(stretches: list[slice], slips: list[Slip]) -> tuple[list[s
     return [slice(*each) for each in bounds.tolist()], apart
 
 
-def _of_shape(trail: Trail, timing: Timing, rows: slice) -> Segment:
-    spans, worst = trail.spans(rows), trail.walk.worst or 0
-    if rows.start <= worst < rows.stop and trail.deciding_outlier:
-        # To shorten its longest leash, a path makes any detour. The spike is the cause of it all.
-        return replace(describe(trail, slice(worst, worst + 1), "spike"), share=trail.share(rows))
+def _of_shape(trail: Trail, shape: Shape, timing: Timing, rows: slice) -> Segment:
+    spans, worst = trail.spans(rows), rows.start + int(trail.costs[rows].argmax())
+    if rows.stop - rows.start > _SPIKE_STEPS and trail.outlier_at(worst):
+        # Under a maximum or squared costs, a path makes a long detour to get nearer to a spike.
+        straight = np.linspace(*spans.T, rows.stop - rows.start).round().astype(np.int64)
+        if trail.walk.is_maximum or np.median(trail.apart(*straight.T)) <= shape.threshold:
+            spike = describe(trail, slice(worst, worst + 1), "spike")
+            return replace(spike, share=trail.share(rows))
     shorter, longer = np.sort(np.ptp(spans, axis=1))
     is_overhang = shorter == 0 < longer - 1 and (rows.start == 0 or rows.stop == len(trail.at))
     if min(longer + 1, rows.stop - rows.start) <= _SPIKE_STEPS and not is_overhang:

@@ -94,18 +94,15 @@ class Trail:
             sizes.append(float(self.apart(i, j, sides).mean()))
         return min(sum(sizes) / len(sizes), 2 * min(sizes))  # A mismatch may inflate one.
 
-    @cached_property
-    def deciding_outlier(self) -> tuple[int, int] | None:
-        """The side and the state of a spike that decides a maximum, if one does."""
-        if not (self.walk.is_maximum and self.metric.has_states):
-            return None
-        for side, state in enumerate(self.nearest[self.walk.worst].tolist()):
+    def outlier_at(self, row: int) -> tuple[int, int] | None:
+        """The side and the state, if this row is dear because one state leaps from its own route."""
+        for side, state in enumerate(self.nearest[row].tolist() if self.metric.has_states else ()):
             around = np.arange(state - 3, state + 4)
             around = around[(around >= 0) & (around < self.counts[side]) & (around != state)]
             if len(around) > 2:
                 out = self.apart(np.full(len(around), state), around, (side, side))
                 among = self.apart(around[1:], around[:-1], (side, side))
-                if np.median(out) > max(4 * np.median(among), 0.8 * self.gaps[self.walk.worst]):
+                if np.median(out) > max(4 * np.median(among), 0.8 * self.gaps[row]):
                     return side, state
         return None
 
