@@ -10,7 +10,8 @@ function Outbox(model, setBusy) {
   const waiting = [];
   let [number, answered] = [0, 0];
   function flush() {
-    if (answered === number && waiting.length) model.send_msg({...waiting.shift(), number: ++number});
+    if (answered === number && waiting.length)
+      model.send_msg({...waiting.shift(), number: ++number});
     setBusy(answered < number);
   }
   return {
@@ -53,10 +54,21 @@ export function render({model, el}) {
     links.slice(OPENERS),
   );
   const turner = (name, label, pages) =>
-    html("button", {class: name, "aria-label": label, title: label, click: () => turnBy(pages)}, icon("down"));
-  const [back, forward] = [turner("back", "Previous lesson", -1), turner("forward", "Next lesson", 1)];
+    html(
+      "button",
+      {class: name, "aria-label": label, title: label, click: () => turnBy(pages)},
+      icon("down"),
+    );
+  const [back, forward] = [
+    turner("back", "Previous lesson", -1),
+    turner("forward", "Next lesson", 1),
+  ];
   const [chapter, alert] = [html("p", {class: "chapter"}), html("p", {role: "alert"})];
-  const headline = html("h1", {}, "Preparing… The first run on a machine also compiles the kernels.");
+  const headline = html(
+    "h1",
+    {},
+    "Preparing… The first run on a machine also compiles the kernels.",
+  );
   const header = html("header", {}, html("div", {}, chapter, headline, alert), back, forward);
   const stage = html("article", {}, header);
   el.append(list, stage);

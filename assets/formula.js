@@ -31,7 +31,10 @@ function term(tokens) {
   if (divisor) return element("mfrac", [base, divisor]);
   if (!lower && !upper) return base;
   const [under, over] = LIMITS_BELOW.has(base.textContent) ? ["under", "over"] : ["sub", "sup"];
-  return element(`m${lower ? under : ""}${upper ? over : ""}`, [base, lower, upper].filter(Boolean));
+  return element(
+    `m${lower ? under : ""}${upper ? over : ""}`,
+    [base, lower, upper].filter(Boolean),
+  );
 }
 
 function row(tokens) {

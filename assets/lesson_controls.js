@@ -20,13 +20,24 @@ export function Slider({label}, send) {
   return {el: html("label", {class: "slider"}, html("span", {}, label), input, output), show};
 }
 
-/** Calls `moved` with a frame's number, which is fractional in mid-stride unless motion is reduced. */
+/** Calls `moved` with a frame's number: fractional in mid-stride, unless motion is reduced. */
 export function Timeline(label, moved) {
   const slider = html("input", {type: "range", min: 0, "aria-label": label});
   const player = html("button", {class: "play", click: () => (request ? stop() : play())});
   const stepper = (name, by) =>
-    html("button", {class: name, "aria-label": `Step ${name}`, click: () => seek(Math.floor(at) + by)}, icon("down"));
-  const el = html("div", {class: "timeline"}, player, stepper("back", -1), stepper("forward", 1), slider);
+    html(
+      "button",
+      {class: name, "aria-label": `Step ${name}`, click: () => seek(Math.floor(at) + by)},
+      icon("down"),
+    );
+  const el = html(
+    "div",
+    {class: "timeline"},
+    player,
+    stepper("back", -1),
+    stepper("forward", 1),
+    slider,
+  );
   let request, last, speed;
   let at = Infinity;
 

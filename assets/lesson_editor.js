@@ -15,19 +15,27 @@ export function Editor(board, send) {
     side.handles = svg("g", {class: `handles ${side.style}`});
   }
   const lines = sides.map(({style, line, grip}) => svg("g", {class: `line ${style}`}, line, grip));
-  const layer = svg("g", {class: "editor"}, lines, labels, sides.map(({handles}) => handles));
+  const layer = svg(
+    "g",
+    {class: "editor"},
+    lines,
+    labels,
+    sides.map(({handles}) => handles),
+  );
   const tool = (click, ...content) => html("button", {click}, ...content);
   const adder = tool(() => addBeside(...chosen), "Add point");
   const remover = tool(() => remove(...chosen), "Remove");
   const reset = tool(() => send({drawing: ""}), icon("undo"), "Reset");
   let frame, dragged;
+  let presses = Infinity; // Since one added a point, which the same double-click must not remove.
   let chosen = [sides[0], 0];
 
   const pixelOf = ({clientX, clientY}) => {
     const {left, top} = layer.ownerSVGElement.getBoundingClientRect();
     return [clientX - left, clientY - top];
   };
-  const onBoard = (value, most) => Number(Math.min(Math.max(value, 0), most).toFixed(board.decimals));
+  const onBoard = (value, most) =>
+    Number(Math.min(Math.max(value, 0), most).toFixed(board.decimals));
 
   function change(side, k, removed, ...added) {
     const placed = added.map(([x, y]) => [onBoard(x, board.width), onBoard(y, board.height)]);
@@ -36,7 +44,8 @@ export function Editor(board, send) {
     chosen = [side, Math.min(k, side.points.length - 1)];
     draw();
     side.handles.children[chosen[1]].focus();
-    const written = ({points}) => points.map((each) => each.slice(board.is_series ? 1 : 0)).join("/");
+    const written = ({points}) =>
+      points.map((each) => each.slice(board.is_series ? 1 : 0)).join("/");
     send({drawing: sides.map(written).join(":")});
   }
 
@@ -53,6 +62,7 @@ export function Editor(board, send) {
 
   function grab(side, k, event) {
     event.preventDefault();
+    presses += 1;
     dragged = side.handles.children[k];
     dragged.setPointerCapture(event.pointerId);
     dragged.focus();
@@ -68,6 +78,7 @@ export function Editor(board, send) {
       .map((to, k) => gap(side.points[k], point) + gap(point, to) - gap(side.points[k], to));
     const k = detours.indexOf(Math.min(...detours)) + 1;
     change(side, k, 0, point);
+    presses = 0;
     grab(side, k, event);
   }
 
@@ -86,7 +97,7 @@ export function Editor(board, send) {
       pointerdown: (event) => event.button || grab(side, k, event),
       pointermove: (event) => dragged === el && change(side, k, 1, frame.locate(pixelOf(event))),
       lostpointercapture: () => (dragged = null),
-      dblclick: () => remove(side, k),
+      dblclick: () => presses > 2 && remove(side, k),
       keydown: (event) => pressKey(side, k, event),
       focus: () => draw(frame, [side, k]),
     };

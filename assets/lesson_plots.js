@@ -107,7 +107,9 @@ function raster(frame, {image, path, scale, bottleneck = []}) {
 function key({scale, legend = []}) {
   const bar = scale && `background: linear-gradient(to right, ${scale.colors})`;
   return [
-    ...(scale ? [html("span", {}, `${scale.title} 0`, html("i", {class: "bar", style: bar}), scale.most)] : []),
+    ...(scale
+      ? [html("span", {}, `${scale.title} 0`, html("i", {class: "bar", style: bar}), scale.most)]
+      : []),
     ...legend.map(([kind, words]) => html("span", {}, html("i", {class: kind}), words)),
   ];
 }
@@ -125,15 +127,23 @@ export function PlotCard(editor) {
   function draw() {
     if (!picture || !size) return;
     frame = frameOf(picture, size, size.em, editor);
-    const drawn = editor ? [links(frame, picture)] : (picture.image ? raster : curves)(frame, picture);
+    const drawn = editor
+      ? [links(frame, picture)]
+      : (picture.image ? raster : curves)(frame, picture);
     under.replaceChildren(axes(frame, picture.axes), ...drawn);
     editor?.draw(frame);
     drawMarks();
   }
-  new ResizeObserver(([{contentRect: {width, height}}]) => {
-    size = width && height && {width, height, em: parseFloat(getComputedStyle(room).fontSize)};
-    draw();
-  }).observe(room);
+  new ResizeObserver(
+    ([
+      {
+        contentRect: {width, height},
+      },
+    ]) => {
+      size = width && height && {width, height, em: parseFloat(getComputedStyle(room).fontSize)};
+      draw();
+    },
+  ).observe(room);
 
   return {
     el,

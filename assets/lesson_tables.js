@@ -50,7 +50,12 @@ function Table({heading, formula: recurrence}, seek) {
       const kinds = Object.keys(marks).filter((name) => marks[name]);
       return html(
         "div",
-        {class: ["cell", ...kinds].join(" "), style: placed(...at), "data-at": at, pointerdown: () => seek(k)},
+        {
+          class: ["cell", ...kinds].join(" "),
+          style: placed(...at),
+          "data-at": at,
+          pointerdown: () => seek(k),
+        },
         html("small", {}, cost),
         isFilled && html("data", {}, total),
         isFilled && chosen && html("i", {}, ARROWS[[at[0] - chosen[0], at[1] - chosen[1]]]),
@@ -63,7 +68,9 @@ function Table({heading, formula: recurrence}, seek) {
       ...a.map(([i, value]) => margin("a", value, i, -1)),
       ...b.map(([j, value]) => margin("b", value, -1, j)),
     );
-    sum.replaceChildren(...(current ? working(table, current, cellAt) : wayBack(table, walked, cellAt)));
+    sum.replaceChildren(
+      ...(current ? working(table, current, cellAt) : wayBack(table, walked, cellAt)),
+    );
   }
   return {el, show};
 }
@@ -79,7 +86,12 @@ export function Tables(scene, send) {
   series.el.append(editor.tools);
   const parts = [
     html("div", {class: "prose"}, html("p", {}, reading)),
-    html("div", {class: "panels"}, series.el, tables.map(({el}) => el)),
+    html(
+      "div",
+      {class: "panels"},
+      series.el,
+      tables.map(({el}) => el),
+    ),
     html("footer", {class: "surface"}, stage, timeline.el),
   ];
   let drawn;

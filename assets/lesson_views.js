@@ -25,10 +25,15 @@ export function Lesson(scene, send) {
   const cards = scene.pictures.map(() => PlotCard());
   const [figures, slider] = [html("div", {class: "figures"}), Slider(scene.control, send)];
   const prompt = html("p", {class: "prompt"}, html("b", {}, "Try"), scene.control.prompt);
+  const prose = scene.claims.join(" ").replaceAll(" = ", "\u00a0=\u00a0");
   const parts = [
-    html("div", {class: "prose"}, html("p", {}, scene.claims.join(" ").replaceAll(" = ", "\u00a0=\u00a0")), formula(scene.formula)),
+    html("div", {class: "prose"}, html("p", {}, prose), formula(scene.formula)),
     figures,
-    html("div", {class: "panels"}, cards.map(({el}) => el)),
+    html(
+      "div",
+      {class: "panels"},
+      cards.map(({el}) => el),
+    ),
     html("footer", {class: "surface"}, prompt, slider.el),
   ];
 
@@ -39,10 +44,12 @@ export function Lesson(scene, send) {
     const {lines, limits} = pictures.at(-1);
     const here = ({points}) => points.find(([setting]) => setting === control.value);
     const rule = limits.slice(2).map((height) => [control.value, height]);
-    cards.at(-1).mark((frame) => [
-      svg("path", {class: "rule", d: trace(frame, rule)}),
-      ...lines.map((line) => dot(frame, here(line), `now ${line.style}`)),
-    ]);
+    cards
+      .at(-1)
+      .mark((frame) => [
+        svg("path", {class: "rule", d: trace(frame, rule)}),
+        ...lines.map((line) => dot(frame, here(line), `now ${line.style}`)),
+      ]);
   }
   return {parts, show};
 }
@@ -58,7 +65,7 @@ export function Drawing(scene, send) {
   const [leash, total] = ["leash", "total"].map((name) => html("output", {name}));
   const totalName = html("span");
   const timeline = Timeline("Place in the walk", stand);
-  const hint = "Drag a point, or use the arrow keys. Press a line to add one; double-click to remove.";
+  const hint = "Drag a point or use the arrows. Press a line to add one; double-click to remove.";
   plane.el.firstChild.append(editor.tools);
   plane.el.append(html("p", {class: "hint"}, hint));
   space.el.append(html("div", {class: "epsilon"}, epsilon.el, follower));

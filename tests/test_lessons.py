@@ -100,6 +100,11 @@ def test_the_lessons_formulas_are_the_measures(rng):
     assert -1e-9 <= discrete - wl.FrechetMeasure().distance(a, b) <= longest
     priced = wl.DTWMeasure(boundary="open_end", unmatched_cost=0.3).distance(a, b)
     assert priced == pytest.approx(min(naive.dtw_table(d)[-1] + 0.3 * (m - np.arange(1, m + 1))))
+    assert wl.LCSSMeasure(epsilon=1).distance(a, b) == pytest.approx(naive.lcss(d <= 1))
+    edits = wl.EDRMeasure(epsilon=1).compare(a, b)
+    assert edits.value == sum(map(len, edits.skipped)) + (edits.local_costs > 1).sum()
+    scaled, sigma = wl.DTWMeasure(local_metric="standardized").fit([a, b]), np.std([*a, *b], axis=0)
+    assert scaled.cost_matrix(a, b) == pytest.approx(naive.cost_matrix(a / sigma, b / sigma))
     soft = wl.SoftDTWMeasure(gamma=2).distance
     assert soft(a, b) == pytest.approx(-2 * np.log(sum(np.exp(-sum(p**2) / 2) for p in paths)))
     divergence = wl.SoftDTWDivergenceMeasure(gamma=2).distance(a, b)

@@ -101,7 +101,7 @@ def test_points_are_dragged_added_and_removed_and_the_figures_follow(visitor, se
     assert curves(visitor)[0].tolist() == [[0, 7], [13, 1]]
     expect(page.get_by_role("button", name="Remove")).to_be_disabled()
 
-    page.mouse.click(*(centre(point(page, "B", 1)) + centre(point(page, "B", 2))) / 2)
+    page.mouse.dblclick(*(centre(point(page, "B", 1)) + centre(point(page, "B", 2))) / 2)
     assert curves(visitor)[1][2] == pytest.approx([10, 5.5], abs=0.05)
     point(page, "B", 1).dblclick()
     assert curves(visitor)[1][:, 0] == pytest.approx([1, 10, 13], abs=0.05)
@@ -190,3 +190,12 @@ def test_every_lesson_has_a_link_a_formula_and_a_control_and_fits_a_projector(br
             expect(link).to_be_in_viewport(ratio=1)
     visitor.close()
     assert visitor.faults == []
+
+
+def test_the_way_back_says_when_it_leaves_the_arrows(visitor, server):
+    """The last pair costs 9 on any path, so the cheapest path need not take the least maximum."""
+    page = learn(visitor, server, lesson="table", drawing="3/2/4/0:3/1/1/9")
+    page.locator("[data-at='3,3']").first.click()
+    for _ in range(2):
+        page.get_by_role("button", name="Step forward").click()
+    expect(page.locator(".working")).to_contain_text(["Follow the arrow", "Off the arrow"])

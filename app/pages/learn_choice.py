@@ -38,7 +38,7 @@ class Choice:
             parsers["drawing"] = BOARDS[self.lesson].tidy
         if self.lesson == DRAW:
             parsers["walk"] = _walk
-        changes = {}
+        changes: dict[str, Any] = {}
         for name in sorted(parsers.keys() & fields.keys()):
             try:
                 changes[name] = parsers[name](text) if (text := str(fields[name])) else None

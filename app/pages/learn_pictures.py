@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from warplens.analysis.lessons.lesson import DECIMALS
 from warplens.analysis.lessons.pictures import STEPS, Diagram, Matrix, Picture, Plot
 from warplens.analysis.summary import quantity
 from warplens.app.plots.style import GREY, RAMP, REACHABLE, ramp
@@ -20,7 +21,8 @@ _LEVELS = 128  # A pixel is one byte, in one of two ramps.
 
 
 def number(value: float) -> str:
-    return (f"{value:,.0f}" if value == round(value) else quantity(value)).replace("-", "−")
+    value = round(value, DECIMALS)
+    return (f"{value:z,.0f}" if value == round(value) else quantity(value)).replace("-", "−")
 
 
 def rounded(points: Floats) -> Any:
@@ -31,7 +33,8 @@ def rounded(points: Floats) -> Any:
 def picture(shown: Picture) -> Spec:
     if isinstance(shown, Plot):
         lines = [line._asdict() | {"points": rounded(line.points)} for line in shown.lines]
-        return vars(shown) | {"lines": lines, "links": rounded(shown.links)}
+        legend = [] if shown.worst is None else [["longest", "Worst pair"]]
+        return vars(shown) | {"lines": lines, "links": rounded(shown.links), "legend": legend}
     return _matrix(shown) if isinstance(shown, Matrix) else _diagram(shown)
 
 
@@ -44,7 +47,7 @@ def _matrix(matrix: Matrix) -> Spec:
         "limits": [-0.5, n - 0.5, -0.5, m - 0.5],
         "image": _image(matrix.values / (most or 1), is_forbidden, _cost_palette()),
         "path": rounded(matrix.path),
-        "scale": {"title": matrix.scale, "colors": RAMP, "most": number(round(most, 9))},
+        "scale": {"title": matrix.scale, "colors": RAMP, "most": number(most)},
         "legend": [] if matrix.admissible is None else [["forbidden", "Forbidden"]],
     }
 

@@ -113,7 +113,7 @@ REPEATS = Lesson(
             lambda s: same(s.of("frechet"), 1),
         ),
     ],
-    "DTW(A,C) ≰ DTW(A,B) + DTW(B,C)",
+    'DTW(A,C) ≰ DTW(A,B) + DTW(B,C) ; "in general"',
     Control("Make C wait, and the direct way grows longer.", "Copies of the state", 1, 10, 1, 5),
     _repeats,
 )

@@ -36,7 +36,7 @@ SPEED = Lesson(
     "speed",
     "Same route, another speed",
     Claim(
-        "Warping tells a change of pace from a change of route.",
+        "DTW forgives a change of pace; a pointwise distance does not.",
         lambda s: below(s.of("dtw", 1), s.of("pointwise", 1) / 2),
     ),
     [

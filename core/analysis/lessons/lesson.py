@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from warplens.analysis.lessons.pictures import Line, Picture, Plot, Reading
 from warplens.arrays import Floats
 
-_DECIMALS = 9  # Beyond them lies rounding, and a zero should read as one.
+DECIMALS = 9  # Beyond them lies rounding, and a zero should read as one.
 
 
 class Sweep(NamedTuple):
@@ -45,7 +45,7 @@ class Control(NamedTuple):
 
     @property
     def settings(self) -> Floats:
-        return np.arange(self.first, self.last + self.step / 2, self.step, np.float64).round(6)
+        return np.arange(self.first, self.last + self.step / 2, self.step, dtype=float).round(6)
 
 
 class Example(NamedTuple):
@@ -57,9 +57,11 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Lesson:
-    """Attributes:
-    formula: In the notation of assets/formula.js.
-    charted: What the readings with a style have in common, for the chart's axis.
+    """The example is a function of the control's setting.
+
+    Attributes:
+        formula: In the notation of assets/formula.js.
+        charted: What the readings with a style have in common, for the chart's axis.
     """
 
     key: str
@@ -76,7 +78,7 @@ class Lesson:
         settings = self.control.settings
         rows = [self.example(setting).readings for setting in settings.tolist()]
         columns = {name: [row[name].value for row in rows] for name in rows[0]}
-        return Sweep(settings, {name: np.round(each, _DECIMALS) for name, each in columns.items()})
+        return Sweep(settings, {name: np.round(each, DECIMALS) for name, each in columns.items()})
 
     def show(self, setting: float) -> tuple[dict[str, Reading], list[Picture]]:
         """The readings and pictures at one of the control's settings. The last is the chart."""

@@ -14,11 +14,13 @@ Cell = tuple[int, int]
 
 @dataclass(frozen=True, eq=False)
 class FilledTable:
-    """Attributes:
-    neighbours: The cells that each can be reached from.
-    chosen: The least of those. Among equals, it is the one that the measure's own path takes.
-    path: The measure's alignment. Under a maximum it is the cheapest within the final leash,
-        and so may pass over a chosen neighbour.
+    """Cells are a step of A and a step of B.
+
+    Attributes:
+        neighbours: The cells that each can be reached from.
+        chosen: The least of those. Among equals, it is the one that the measure's own path takes.
+        path: The measure's alignment. Under a maximum it is the cheapest within the final leash,
+            and so may pass over a chosen neighbour.
     """
 
     result: TrajectoryComparison
