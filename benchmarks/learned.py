@@ -18,7 +18,8 @@ def run(data: Path | None) -> Iterator[Row]:
     torch.set_num_threads(1)
     noise = np.random.default_rng(0).standard_normal((2, *SHAPE))
     # Between smooth curves many alignments have weight, which is the dearer case for a gradient.
-    inputs = {"noise": noise, "smooth curves": noise.cumsum(axis=2) / 30}
+    smooth = noise.cumsum(axis=2) / 30
+    inputs = {"noise": noise, "smooth curves": smooth, "the same in float32": smooth.astype("f4")}
     for name, states in inputs.items():
         for divergence in (False, True):
             x, y = torch.tensor(states)
@@ -31,6 +32,7 @@ def run(data: Path | None) -> Iterator[Row]:
                 SHAPE[0] * SHAPE[1] ** 2,
                 partial(_both_ways, ours, x, y),
                 {"tslearn": partial(_both_ways, theirs, x, y)},
+                tolerance=1e-9 if x.dtype == torch.float64 else 1e-2,
                 rounds=3,
             )
 

@@ -13,6 +13,7 @@ from warplens.learned.options import T2VecOptions, TrjSROptions
 
 _FINEST_METRES = 100.0
 _COVERED_SHARE = 0.85  # Of all states, by the hot cells of a grid that is chosen for them.
+_LEAST_CELLS_ACROSS = 8
 _MOST_GRID_DIMENSIONS = 3
 _STATES_PER_MEAN = 20  # k-means sees a sample of this size.
 _MOST_MEANS = 4096
@@ -46,12 +47,9 @@ def vocabulary(points: Floats, options: T2VecOptions, in_metres: bool, seed: int
     if options.cell_size is not None:
         cells = _hot_cells(points, options.cell_size, options)[0]
     elif in_metres:
-        width = _FINEST_METRES
-        while (found := _hot_cells(points, width, options))[1] < _COVERED_SHARE:
-            if width > np.ptp(points):
-                break
-            width *= math.sqrt(2)
-        cells = found[0]
+        cells, covered = _hot_cells(points, _FINEST_METRES, options)
+        while covered < _COVERED_SHARE and cells.width < np.ptp(points) / _LEAST_CELLS_ACROSS:
+            cells, covered = _hot_cells(points, cells.width * math.sqrt(2), options)
     else:
         cells = _k_means(points, options, seed)
     if len(cells.centres) < 2:
