@@ -10,8 +10,8 @@ from threadpoolctl import threadpool_limits
 from tslearn import barycenters
 
 import warplens as wl
-from benchmarks.edit_trials import splice_flags, transfer_errors
 from benchmarks.timing import Row, at_most, race
+from tests.edit_trials import splice_flags, transfer_errors
 from warplens.arrays import Floats
 from warplens.edit import Transitions, barycenter
 

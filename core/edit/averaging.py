@@ -13,7 +13,7 @@ from warplens.arrays import Floats, Ints
 from warplens.data import CollectionLike, Trajectory, as_trajectories, as_trajectory
 from warplens.data.compatibility import check_comparable
 from warplens.data.trajectory import described
-from warplens.edit.centres import Centres
+from warplens.edit.centres import Centres, on_states
 from warplens.edit.matching import check_alignable
 from warplens.edit.records import SOURCE, as_count, record
 from warplens.edit.soft_averaging import descend, has_gradient
@@ -72,13 +72,15 @@ def barycenter(
     if not measure.local_metric.has_states:
         raise InputError("Precomputed costs cannot measure a new state. Choose another metric.")
     iterations, given = as_count(iterations, "iterations"), as_trajectories(runs)
+    if threads is not None and not as_count(threads, "threads"):
+        raise InputError("threads must be at least 1.")
     all_shares = _shares(weights, len(given))
     order = sorted(np.flatnonzero(all_shares), key=lambda k: len(given[k].steps))
     members, shares = [given[k] for k in order], all_shares[order]
     check_comparable(members)
     first = _typical(members, shares) if start is None else _named(start, given)
     paths = Paths(measure, first, members, threads)
-    centres = Centres(first, members, measure.local_metric)
+    centres = Centres(first, members, on_states(measure.local_metric))
 
     is_soft = has_gradient(measure, first)
     with stage("Averaging", iterations) as advance:
@@ -110,7 +112,7 @@ def barycenter(
     return Barycenter(
         result,
         np.array(objective),
-        _spread(found, paths(found), shares, centres) if spread else None,
+        _spread(found, members, shares, paths(found), measure) if spread else None,
         members[int((distances() @ shares).argmin())] if medoid else None,
     )
 
@@ -146,7 +148,14 @@ def _slopes(measure: Measure, pairings: Pairings, offsets: Ints) -> Any:
     return 1.0
 
 
-def _spread(found: Trajectory, pairings: Pairings, shares: Floats, centres: Centres) -> Floats:
+def _spread(
+    found: Trajectory,
+    members: Sequence[Trajectory],
+    shares: Floats,
+    pairings: Pairings,
+    measure: Measure,
+) -> Floats:
+    centres = Centres(found, members, measure.local_metric)
     owners, states = np.repeat(np.arange(len(shares)), pairings.lengths), pairings.cells[:, 0]
     # A member counts once at each state, however long it stays there.
     _, runs, counts = np.unique(owners * len(found) + states, False, True, True)

@@ -11,11 +11,18 @@ from warplens.data import Trajectory
 from warplens.edit.geometry import geometry_of
 from warplens.kernels.norms import CITYBLOCK, SQUARED
 from warplens.kernels.paths import costs_at, weighted_means
-from warplens.metrics import LatentMetric, SphericalMetric
+from warplens.metrics import LatentMetric, SphericalMetric, VelocityAugmentedMetric
+from warplens.metrics.sums import SumMetric
 from warplens.runtime import check_cancelled
 
 _MOST_ROUNDS, _SETTLED = 30, 1e-5
 _VALUES_AT_ONCE = 2**20
+
+
+def on_states(metric: LatentMetric) -> LatentMetric:
+    """Less the terms, such as actions or velocities, that no one state's place decides."""
+    is_composite = isinstance(metric, SumMetric | VelocityAugmentedMetric)
+    return on_states(metric.values()["base_metric"]) if is_composite else metric
 
 
 class Centres:
