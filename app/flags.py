@@ -22,6 +22,10 @@ File = Annotated[str, typer.Argument(help="A file, folder or zip, or sample:NAME
 SecondFile = Annotated[str | None, typer.Argument(help="A second file, if B is not in the first.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace an existing output.")]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Compute on the workers of this Dask scheduler."),
+]
 Threads = Annotated[int | None, typer.Option(min=1, help="Default: every core.")]
 
 
@@ -90,6 +94,3 @@ def flag(name: str, kind: Any, text: str, panel: str, hidden: bool = False) -> i
         default=None,
         annotation=Annotated[kind | None, option],
     )
-
-
-_flag = flag

@@ -22,6 +22,6 @@ def with_models(settings: Sequence[Setting], models: Models, chosen: str | None)
     menu, *others = settings
     titles = zip(models, distinct(model.label for model in models.values()), strict=True)
     menu = replace(menu, options={**menu.options, **dict(titles)})
-    if chosen not in models:
+    if chosen is None or chosen not in models:
         return [menu, *others]
     return [replace(menu, value=chosen, help=summary_of(type(models[chosen])))]

@@ -9,7 +9,7 @@ from warplens.measures.settings import from_settings, to_flags, to_python
 
 
 def snippets(selection: Selection | None) -> dict[str, str]:
-    """By what each is; none until there is a measure, and no command for what exists only in code."""
+    """By what each is; none without a measure, and no command for what exists only in code."""
     if selection is None or selection.measure is None:
         return {}
     is_in_memory = any(reading.file.is_in_memory for reading in selection.readings)
@@ -42,7 +42,7 @@ def measure_lines(selection: Selection) -> list[str]:
     """Python that defines `measure`, unfitted."""
     measure = _unfitted(selection)
     if _is_unsaved(measure):
-        position = list(selection.models.values()).index(measure)
+        position = list(selection.models).index(selection.flat_settings["measure"])
         return [
             "# Define `models` as the list that was given to serve(..., models=models).",
             f"measure = models[{position}]",

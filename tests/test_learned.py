@@ -206,6 +206,14 @@ def test_a_file_that_lies_is_refused(tmp_path, change, message):
         wl.open_model(rewritten(tmp_path / "bad.safetensors", change))
 
 
+def test_weights_that_overflow_are_refused(tmp_path, routes):
+    def enlarge(_, arrays):
+        arrays.update({k: v * 1e30 for k, v in arrays.items() if k.startswith("network")})
+
+    with pytest.raises(wl.InputError, match="overflows"):
+        wl.open_model(rewritten(tmp_path / "m.safetensors", enlarge, "trjsr")).embed(routes)
+
+
 def test_a_damaged_file_is_refused(tmp_path, rng):
     content, path = FILES["trjsr"].read_bytes(), tmp_path / "bad.safetensors"
     flips = (

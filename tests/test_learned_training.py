@@ -49,7 +49,6 @@ def test_it_learns(kind, options):
     runs = naive_learned.routes(np.random.default_rng(0), 500, (16, 24), side=1000)
     options |= {"hold_out": 100, "learning_rate": 0.01, "batch_size": 32 if kind == "t2vec" else 8}
     trained, control = (wl.train(runs, kind, **options | more) for more in ({}, {"steps": 0}))
-    print(twin_rank(trained, runs), twin_rank(control, runs), trained.training)
     assert twin_rank(trained, runs) < twin_rank(control, runs) / 2
 
 

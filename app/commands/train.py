@@ -75,7 +75,7 @@ def train(
     kept = next(entry for entry in record["history"] if entry["step"] == record["kept_step"])
     terminal.say(
         f"Trained {trained.title} on {record['training']:,} trajectories, and kept step "
-        f"{kept['step']:,}: {_scores(kept)} among {record['validation']:,} others."
+        f"{kept['step']:,}: {_scores(kept)}."
     )
     terminal.say(f"Use it as --model {output}")
 

@@ -65,7 +65,7 @@ def _add_values(
     n, m = len(x), len(y)
     sides = pack_pair(np.empty((0, 0)), np.empty((0, 0)), n, m)
     grid, edge = (
-        Grid(ranges, sides, np.bool_(False), variable(0)),
+        Grid(ranges, sides, bool(variable(0)), variable(0)),
         new_edge(rule, sides, m, variable(1)),
     )
     costs = FusedCosts(pack_pair(x, y, n, m), variable(SQUARED))

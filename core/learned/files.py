@@ -71,7 +71,7 @@ def _contents(model: Model) -> tuple[str, Arrays]:
         "cell_width": model.cells.width,
         "record": model.record,
     }
-    arrays = {"origin": origin.states, "scales": region.weights, "box": region.box}
+    arrays: Arrays = {"origin": origin.states, "scales": region.weights, "box": region.box}
     arrays |= {"centres": model.cells.centres, "seen": model.seen}
     return json.dumps(configuration), arrays | prefixed("network", model.weights)
 

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from warplens.arrays import Floats
 from warplens.data import Trajectory
+from warplens.data.trajectory import LARGEST_VALUE
+from warplens.errors import InputError
 from warplens.learned.backend import torch
 from warplens.learned.cells import Cells
 from warplens.learned.network import Network
@@ -25,7 +27,8 @@ NETWORKS: dict[str, type[Network]] = {"t2vec": T2Vec, "trjsr": TrjSR}
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """
+    """Its `weights` are the network's parameters, by name.
+
     Attributes:
         seen: The `fingerprints` of the trajectories that it was trained or validated on.
         record: How the training went, ready for JSON.
@@ -45,7 +48,10 @@ class Model:
             return np.empty((0, self.network.embedding_size))
         points = [self.region.points(each) for each in members]
         with torch.inference_mode(), torch.autocast("cpu", enabled=False):
-            return self.network.embed(points)
+            embeddings = self.network.embed(points)
+        if not np.abs(embeddings).max() <= LARGEST_VALUE:
+            raise InputError("The model's weights are so large that it overflows. Train it again.")
+        return embeddings
 
     @cached_property
     def network(self) -> Network:

@@ -54,7 +54,7 @@ class T2VecOptions(Options):
         allow_None=True,
         inclusive_bounds=(False, True),
     )
-    loss = param.Selector(
+    loss: Any = param.Selector(
         default="sampled",
         objects=["sampled", "spatial", "likelihood"],
         doc="The paper's L3 (spatial weights, sampled), L2 (spatial weights) or L1.",

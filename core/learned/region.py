@@ -15,6 +15,7 @@ from warplens.errors import InputError
 from warplens.metrics import HaversineMetric
 
 _MARGIN = 0.1  # Of the diagonal of the box around the training data.
+_HAVERSINE = HaversineMetric()
 _EVENLY_SCALED = ("euclidean", "geographic", "spherical")
 
 
@@ -86,8 +87,6 @@ def _flattened(trajectory: Trajectory, origin: Trajectory, weights: Floats) -> F
     # Azimuthal equidistant, so that the far side of the Earth does not fold onto the near one.
     vectors = _HAVERSINE.embed(trajectory, origin.states[0])
     sines = np.maximum(np.hypot(vectors[:, :1], vectors[:, 1:2]), 1e-300)
-    return np.asarray(vectors[:, :2] / sines * np.arctan2(sines, vectors[:, 2:]) * _RADIUS)
-
-
-_HAVERSINE = HaversineMetric()
-_RADIUS = HaversineMetric.radius
+    return np.asarray(
+        vectors[:, :2] / sines * np.arctan2(sines, vectors[:, 2:]) * _HAVERSINE.radius
+    )

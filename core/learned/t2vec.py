@@ -103,7 +103,7 @@ class T2Vec(Network):
 
     def _sampled_losses(self, states: Tensor, wanted: Ints, rng: np.random.Generator) -> Tensor:
         """The batch shares one draw of noise, less what is among each step's own nearest."""
-        nearest, weights = (table[wanted] for table in self._neighborhoods)
+        nearest, weights = self._neighborhoods[0][wanted], self._neighborhoods[1][wanted]
         count = min(self.options.noise_cells, len(self.cells.centres))
         drawn = FIRST_CELL + rng.choice(len(self.cells.centres), count, replace=False)
         noise = np.append(drawn, END)  # Without it, nothing would speak against ending early.

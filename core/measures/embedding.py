@@ -23,7 +23,7 @@ _PAIRS_PER_TASK = 2**18
 class EmbeddingMeasure(Measure):
     """The Euclidean distance between two embeddings. It pairs no states.
 
-    A subclass implements `_embed`, and refuses in `_check` what it cannot embed.
+    A subclass implements `_embed`, which refuses what it cannot embed.
     """
 
     aggregation = "embedding"
@@ -55,7 +55,6 @@ class EmbeddingMeasure(Measure):
         """One row for each trajectory. The Euclidean distances of rows are this measure's."""
         members = as_trajectories(collection)
         check_comparable(members)
-        self._check(members, ())
         return self._embed(members)
 
     def has_seen(self, collection: CollectionLike) -> Bools:

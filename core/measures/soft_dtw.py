@@ -126,9 +126,9 @@ class SoftDTWMeasure(warping.WarpingMeasure):
         norm = self.local_metric.norm
         assert norm is not None
         table, total, excess, rounding = self._excess(x, y)
-        gradient, limits = np.zeros_like(x.points), (table.opens, table.closes)
-        weights = excess, float(self.gamma), rounding
-        add_gradient(norm, x.points, y.points, *limits, *weights, gradient, gradient[:0])
+        gradient, cells = np.zeros_like(x.points), (table.opens, table.closes, excess)
+        gamma = float(self.gamma)
+        add_gradient(norm, x.points, y.points, *cells, gamma, rounding, gradient, gradient[:0])
         return float(self._finish(total, None, self._constant(x), self._constant(y))), gradient
 
     def _excess(self, x: Curve, y: Curve) -> _Excess:
