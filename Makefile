@@ -7,7 +7,7 @@ WITH ?=
 
 # A strict editable install links each file, so adding or removing one needs a new install.
 SOURCES := $(shell find core app assets sample_data -type f -not -path '*/__pycache__/*' | sort)
-STAMP := installed-$(shell echo $(SOURCES) $(WITH) | cat - pyproject.toml | cksum | cut -d' ' -f1)
+STAMP := installed-$(shell echo $(SOURCES) '$(WITH)' | cat - pyproject.toml | cksum | cut -d' ' -f1)
 EDITABLE := -m pip install --quiet --config-settings editable_mode=strict --editable
 
 .PHONY: run test lint bench
@@ -36,7 +36,7 @@ $(VENV)/$(STAMP): | $(VENV)/bin/python
 
 $(VENV)/$(STAMP)-dev: | $(VENV)/bin/python
 	rm -f $(VENV)/installed-*
-	$(VENV)/bin/python $(EDITABLE) '.[dev]' $(WITH)
+	$(VENV)/bin/python $(EDITABLE) '.[dev]' $(WITH:%='%')
 	touch $@ $(VENV)/$(STAMP)
 
 $(VENV)/bin/python $(BENCH_VENV)/bin/python:

@@ -9,7 +9,7 @@ import panel as pn
 
 from warplens import assets
 from warplens.app.components import Frame, Grid, Notices
-from warplens.app.declarations import Metrics
+from warplens.app.declarations import Supplied
 from warplens.app.files import DataFile, shared_files
 from warplens.app.sidebar import Sidebar
 from warplens.app.state import State, View
@@ -37,14 +37,14 @@ class Page(View, Protocol):
 
 
 class Shell:
-    def __init__(self, paths: Sequence[str | DataFile], metrics: Metrics | None = None) -> None:
+    def __init__(self, paths: Sequence[str | DataFile], supplied: Supplied | None = None) -> None:
         document = pn.state.curdoc
         assert document is not None
         # Load no extension's scripts. `pn.extension()` would also write into a notebook's cell.
         pn.state._extensions_[document] = []
         arguments = pn.state.session_args.items()
         query = {name: values[-1].decode(errors="replace") for name, values in arguments}
-        self._state = state = State(document, shared_files(tuple(paths)), query, metrics or {})
+        self._state = state = State(document, shared_files(tuple(paths)), query, supplied or {})
 
         self._pages: dict[str, Page] = {}
         self._slots = {name: Grid() for name in PAGES}

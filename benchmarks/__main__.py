@@ -27,6 +27,7 @@ SECTIONS = (
     "audit",
     "editing",
     "learned",
+    "scaling",
     "app",
 )
 

@@ -7,7 +7,7 @@ from warplens.analysis.health import check_health, fix
 from warplens.analysis.space_map import SpaceMap, fit_map
 from warplens.data import Collection, LatentSpace, Trajectory
 from warplens.errors import InputError
-from warplens.io import load, save
+from warplens.io import load, open_shards, save
 from warplens.measures import (
     BandWindow,
     DiscreteFrechetMeasure,
@@ -107,6 +107,7 @@ __all__ = [
     "fix",
     "load",
     "measure",
+    "open_shards",
     "preset",
     "recommended",
     "save",

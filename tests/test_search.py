@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 
@@ -114,3 +116,187 @@ def test_pruned_equals_unpruned(measure, rng):
         for (indices, distances), row in zip(plain.within(queries, radius), truth, strict=True):
             assert sorted(indices) == np.flatnonzero(row <= radius).tolist()
             assert_same_ranking(indices, distances, row)
+
+
+def smooth_routes(rng, count, dim=2):
+    steps = rng.normal(size=(count, 1, dim)) + rng.normal(size=(count, 60, dim)) * 0.3
+    return list(rng.normal(size=(count, 1, dim)) * 20 + steps.cumsum(axis=1))
+
+
+@pytest.mark.parametrize(
+    ("measure", "bound"),
+    [
+        (wl.DTWMeasure(), "ends"),
+        (wl.DTWMeasure(), "envelopes"),
+        (wl.DTWMeasure(normalize="path_length"), "envelopes"),
+        (wl.SoftDTWDivergenceMeasure(gamma=0.1), "envelopes"),
+        (wl.DiscreteFrechetMeasure(), "envelopes"),
+        (wl.HausdorffMeasure(), "envelopes"),
+        (wl.ERPMeasure(), "pivots"),
+        (wl.FrechetMeasure(), "pivots"),
+        (Means(), "embeddings"),
+        *((wl.EDRMeasure(epsilon=3), name) for name in ("envelopes", "histogram", "2-grams")),
+    ],
+)
+def test_bounds_rule_out_most(measure, bound, rng):
+    runs = smooth_routes(rng, 2000 if bound == "ends" else 300)
+    found = wl.Index(runs, measure, bounds=[bound]).search([runs[5] + 0.01, runs[9] + 0.01], k=1)
+    assert np.concatenate(found.indices).tolist() == [5, 9]
+    assert found.pruning_power > 0.9
+
+
+def test_a_window_tightens_the_envelopes(rng):
+    wave = np.sin(np.linspace(0, 12, 90))
+    scanner = Scanner(wl.DTWMeasure(window=2), [wl.Trajectory(np.roll(wave, 20))])
+    free, banded = envelopes(scanner, Bounds(scanner).sketch, [2, 3])
+    query, first = scanner.admit([wl.Trajectory(wave)])[0], np.array([0])
+    assert 2 * free(query, first) < banded(query, first) <= scanner.distance(query, 0)
+
+
+@pytest.mark.parametrize("window", [None, 5])
+def test_hopeless_batches_are_abandoned(window, rng):
+    runs = [wl.Trajectory(each) for each in smooth_routes(rng, 32)]
+    scanner, picks = Scanner(wl.DTWMeasure(window=window), runs), np.arange(32)
+    query = scanner.admit(runs[:1])[0]
+    found = scanner.distances(query, picks, ceiling=1.0)
+    assert found[0] == 0 and np.isinf(found[16:]).all()
+
+
+def test_the_histogram_keeps_the_neighbour_that_subtracting_would_lose():
+    scanner = Scanner(wl.EDRMeasure(epsilon=1.0), [wl.Trajectory([0, 1.1, 2.1])])
+    (histogram,) = Bounds(scanner).named(["histogram"])
+    assert histogram(scanner.admit([wl.Trajectory([0, 0.9, 1.9])])[0], np.array([0])) == 0
+
+
+@pytest.mark.parametrize(
+    ("x", "y", "epsilon", "bound"),
+    [
+        ([0, 1, 2, 3], [0, 1, 9, 9], 0.5, 2),
+        ([0, 0], [0, 0], 0.5, 0),
+        ([[0, 5], [0.5, 0]], [[0.5, 5], [0, 0]], 1.0, 0),
+    ],
+)
+def test_q_grams_by_example(x, y, epsilon, bound):
+    scanner = Scanner(wl.EDRMeasure(epsilon=epsilon), [wl.Trajectory(y)])
+    (grams,) = Bounds(scanner).named(["1-grams"])
+    assert grams(scanner.admit([wl.Trajectory(x)])[0], np.array([0])) == bound
+
+
+@pytest.mark.parametrize("offset", [0, 1e9])
+def test_copies_come_by_position_in_many_dimensions(offset, rng):
+    distinct = rng.normal(size=(3, 30, 96)) + offset
+    runs = [distinct[k % 3] for k in range(60)]
+    index = wl.Index(runs, wl.DTWMeasure(local_metric="standardized").fit(runs))
+    indices, _ = index.query([distinct[1] + rng.normal(size=(30, 96)) * 0.3, distinct[2]], k=12)
+    assert indices.tolist() == [list(range(1, 36, 3)), list(range(2, 36, 3))]
+    assert index.neighbors(2)[0][[0, 3, 57]].tolist() == [[3, 6], [0, 6], [0, 3]]
+
+
+def test_tracks_across_the_date_line(rng):
+    runs = np.abs(smooth_routes(rng, 90)) * 1e-3 - [180, -40]
+    runs = [each * [(-1) ** k, 1] for k, each in enumerate(runs)]
+    for name in ("dtw", "discrete_frechet", "hausdorff", "frechet", "edr"):
+        measure = wl.measure(name, local_metric="haversine").fit(runs)
+        found = wl.Index(runs, measure).query(runs[:4], 5)
+        for each in zip(*found, measure.pairwise(runs[:4], runs), strict=True):
+            assert_same_ranking(*each)
+
+
+def test_a_radius_includes_its_edge():
+    index = wl.Index([[0.0], [0.1], [0.3], [0.1]], wl.DTWMeasure())
+    ((indices, distances),) = index.within([[0.0]], 0.1)
+    assert (indices.tolist(), distances.tolist()) == ([0, 1, 3], [0, 0.1, 0.1])
+    assert len(index.within([[9.0]], 0.1)[0][0]) == 0
+    assert index.query([], 2)[0].shape == (0, 2)
+
+
+@pytest.mark.parametrize("coarse", ["resampled", Means()])
+def test_an_approximate_search_reports_the_recall_that_it_has(coarse, rng):
+    runs, measure = list(rng.normal(size=(300, 20, 2))), wl.DTWMeasure()
+    truth = wl.Index(runs, measure).query(runs[:10], 5)[0]
+    found = wl.Index(runs, measure, coarse=coarse, shortlist=20).search(runs[:10], 5)
+    share = np.mean([np.isin(*each) for each in zip(truth, found.indices, strict=True)])
+    assert found.recall == pytest.approx(share) and 0.2 <= share < 1
+    assert wl.Index(runs, measure, coarse=coarse, shortlist=300).search(runs[:10], 5).recall == 1
+    assert wl.Index(runs, measure).search(runs[:1], 5).recall is None
+
+
+@pytest.mark.parametrize(
+    "measure",
+    [
+        wl.DTWMeasure(window=3),
+        wl.DTWMeasure(normalize="path_length", max_slope=2),
+        wl.DiscreteFrechetMeasure(),
+        wl.EDRMeasure(epsilon=0.2),
+        wl.ERPMeasure(),
+        wl.EDwPMeasure(),
+    ],
+    ids=lambda measure: measure.quantity,
+)
+def test_a_segment_is_found_wherever_it_was_planted(measure, rng):
+    turn = np.linspace(0, 6, 20)
+    loop = np.c_[np.cos(turn), np.sin(turn)] * 3 + 10
+    runs = [rng.normal(size=(n, 2)) for n in (100, 3, 80, 100)]
+    planted = [(3, 70), (0, 5), (3, 10), (2, 60)]
+    for rank, (member, start) in enumerate(planted):
+        runs[member][start : start + 20] = loop + 0.01 * rank
+    mask = np.arange(100) > 4
+    runs[3] = wl.Trajectory(runs[3], mask=mask)
+    found = wl.Index(runs, measure).find_segment(loop, k=6)
+    assert {(m.index, m.first, m.last) for m in found[:4]} == {(k, s, s + 19) for k, s in planted}
+    assert [m.distance for m in found] == sorted(m.distance for m in found)
+    steps = [(m.index, step) for m in found for step in range(m.first, m.last + 1)]
+    assert len(steps) == len(set(steps))
+
+
+@pytest.mark.parametrize(
+    ("job", "cause"),
+    [
+        (lambda index: index.query([[1.0]], 4), "only 3 trajectories"),
+        (lambda index: index.query([[1.0]], 0), "k must be at least 1"),
+        (lambda index: index.neighbors(3), "only 2 trajectories"),
+        (lambda index: index.query([[[1.0, 2.0]]], 1), "dimensions"),
+        (lambda index: index.query([[np.nan]], 1), "NaN|nan"),
+        (lambda index: index.within([[1.0]], np.nan), "radius"),
+        (lambda index: index.search([[1.0]]), "give k"),
+        (lambda index: index.query([[1.0]], 1, client="here"), "client must be"),
+        (lambda _: wl.Index([], wl.DTWMeasure()), "nothing to search"),
+        (lambda _: wl.Index([[1.0]], "dtw"), "not a measure"),
+        (lambda _: wl.Index([[1.0]], wl.DTWMeasure(), bounds=["pivots"]), "not a sound bound"),
+        (lambda _: wl.Index([[1.0]], wl.DTWMeasure(), shortlist=5), "coarse"),
+        (lambda _: wl.Index([[1.0]], wl.EDRMeasure()).query([[1.0]], 1), "needs epsilon"),
+        (lambda _: wl.Index([[1.0]], wl.HausdorffMeasure()).find_segment([1.0]), "cannot match"),
+    ],
+)
+def test_refusals(job, cause):
+    with pytest.raises(wl.InputError, match=cause):
+        job(wl.Index([[1.0], [2.0], [3.0]], wl.DTWMeasure()))
+
+
+def test_the_command(run):
+    many = np.load("many.npy")
+    truth = wl.DTWMeasure().pairwise(many)
+    code, out, err = run("search many.npy --measure dtw --query 2 -k 2")
+    rows = [line.split(",") for line in out.splitlines()]
+    assert code == 0 and "Exact" in err and rows[0] == ["query", "rank", "id", "distance"]
+    assert [int(row[2]) for row in rows[1:]] == truth[2].argsort()[1:3].tolist()
+
+    record = json.loads(run("search many.npy a.npy --approximate --json")[1])
+    assert record["recall"] == 1 and len(record["results"]) == 5
+    radius = float(np.median(truth))
+    assert run(f"search many.npy --measure dtw --within {radius}")[1].count("\n") == (
+        (truth <= radius).sum() - 5 + 1
+    )
+    assert run("search many.npy --query 1 --steps 4:9")[1].splitlines()[1] == "1,1,1,4,9,0.0"
+    code, _, err = run("search many.npy --query 1 --steps 4:90")
+    assert code == 1 and "from 0 to 19" in err
+
+
+@pytest.mark.realdata
+@pytest.mark.parametrize(("metric", "right"), [("sqeuclidean", 685), ("euclidean", 690)])
+def test_nearest_letters(data_folder, metric, right):
+    path = data_folder / "labelled/CharacterTrajectories.npz"
+    letters, is_known = wl.load(path), np.load(path)["split"] == "train"
+    known, asked = letters[is_known], letters[~is_known]
+    nearest = wl.Index(known, wl.DTWMeasure(local_metric=metric)).query(asked, 1)[0][:, 0]
+    assert (np.array(known.labels)[nearest] == asked.labels).sum() == right

@@ -45,7 +45,7 @@ def _understood(folder: Folder, options: ReadOptions) -> Collection:
                 return runs
     if folder.is_lone_file:
         return _read_one(folder, paths[0], options)
-    wanted = list(filter(format_named, paths)) if options.files else _of_usual_format(paths)
+    wanted = list(filter(format_named, paths)) if options.files else of_usual_format(paths)
     if not wanted:
         cause = f"it is a folder with no file that ends in one of {', '.join(SUFFIXES[:-1])}."
         raise InputError(" ".join([cause, *folder.notes, "Name the one that holds the data."]))
@@ -91,7 +91,7 @@ def _read_one(folder: Folder, path: str, options: ReadOptions) -> Collection:
         return read_file(file, options)
 
 
-def _of_usual_format(paths: list[str]) -> list[str]:
+def of_usual_format(paths: list[str]) -> list[str]:
     known = list(filter(format_named, paths))
     known = [path for path in known if suffix_of(path) not in SIDE_SUFFIXES] or known
     counts = Counter(map(format_named, known))

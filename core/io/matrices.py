@@ -11,9 +11,7 @@ import numpy as np
 from warplens.arrays import Floats
 from warplens.io import writing
 
-
-def check_target(path: Path, *, replace: bool) -> None:
-    writing.check_target(path, (".csv", ".npy"), replace=replace)
+SUFFIXES = (".csv", ".npy")
 
 
 def write_matrix(path: Path, matrix: Floats, rows: Sequence[str], columns: Sequence[str]) -> None:

@@ -10,6 +10,7 @@ import param
 from numpy.typing import ArrayLike
 
 from warplens.arrays import Floats, Ints
+from warplens.cluster import client_for
 from warplens.data import (
     CollectionLike,
     Trajectory,
@@ -23,6 +24,7 @@ from warplens.data.trajectory import LARGEST_VALUE
 from warplens.declared import Declared
 from warplens.errors import InputError
 from warplens.kernels.norms import comparable
+from warplens.measures.blocks import pairwise_on, total_work
 from warplens.measures.curve import NO_TIMES, Curve
 from warplens.measures.diagnostics import diagnostics
 from warplens.measures.limits import check_matrix
@@ -160,9 +162,17 @@ class Measure(Declared):
         return score(a, b, found, diagnostics(self, a, b, found.notes))
 
     def pairwise(
-        self, xs: CollectionLike, ys: CollectionLike | None = None, *, threads: int | None = None
+        self,
+        xs: CollectionLike,
+        ys: CollectionLike | None = None,
+        *,
+        threads: int | None = None,
+        client: Any = None,
     ) -> Floats:
-        """The distances of all xs to all ys, or to each other, on all cores unless limited."""
+        """The distances of all xs to all ys, or to each other.
+
+        They are computed on all cores, on so many `threads`, or on the cluster of a Dask `client`.
+        """
         if threads is not None and not (isinstance(threads, int | np.integer) and threads > 0):
             raise InputError(f"threads must be at least 1, and a whole number, not {threads!r}.")
         rows = as_trajectories(xs)
@@ -171,6 +181,8 @@ class Measure(Declared):
         matrix = np.zeros((len(rows), len(columns)))
         if matrix.size:
             x, y = self._curves(rows, columns)
+            if client := client_for(client, threads, lambda: total_work(rows, columns)):
+                return pairwise_on(client, self, rows, columns)
             with stage("Computing distances", matrix.size / (2 if y is x else 1)) as advance:
                 tasks = self._tasks(x, y, matrix)
                 run_all((partial(_counted, task, advance) for task in tasks), threads)

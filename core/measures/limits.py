@@ -18,5 +18,6 @@ def check_matrix(rows: int, columns: int) -> None:
     if (entries := rows * columns) > MOST_MATRIX_ENTRIES:
         raise InputError(
             f"A {rows:,} × {columns:,} matrix takes {entries / 2**27:,.0f} GiB, "
-            f"beyond the limit of {MOST_MATRIX_ENTRIES // 2**27}. Compute it in blocks."
+            f"beyond the limit of {MOST_MATRIX_ENTRIES // 2**27}. Write it to disk with MatrixJob, "
+            "or with `warplens matrix -o NAME.zarr`."
         )

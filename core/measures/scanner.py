@@ -16,14 +16,21 @@ from warplens.measures.embedding import EmbeddingMeasure
 from warplens.runtime import run_all
 
 
+def examples_of(members: Sequence[Trajectory]) -> list[Trajectory]:
+    """The first with each space and columns, if they can all be compared."""
+    firsts: dict[object, Trajectory] = {}
+    for each in members:
+        firsts.setdefault((each.dim, each.space, each.columns), each)
+    check_comparable(examples := list(firsts.values()))
+    return examples
+
+
 class Scanner:
     """The members need no path to each other, only to the queries."""
 
     def __init__(self, measure: Measure, members: Sequence[Trajectory]) -> None:
         self.measure, self.members = measure, members
-        kinds = {(each.dim, each.space, each.columns): each for each in reversed(members)}
-        self._examples = list(reversed(kinds.values()))
-        check_comparable(self._examples)
+        self._examples = examples_of(members)
         self._prepared = prepared = [measure.prepare(each) for each in members]
         measure.local_metric.attach(prepared, prepared)
         self._origin = prepared[0].valid_states[0]

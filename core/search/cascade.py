@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,14 +13,19 @@ from warplens.measures.scanner import Scanner
 from warplens.runtime import check_cancelled
 from warplens.search.bounds import Bound
 
-COMPUTED = "computed"
 _FIRST_BATCH, _LARGEST_BATCH = 4 * GROUP, 512
 _SHARED_BATCH = 256  # Smaller ones are not worth waking other threads for.
 _BOUNDS_AT_ONCE = 2**15
 
 
+class Found(NamedTuple):
+    indices: Ints
+    distances: Floats
+    tally: Counter[str]  # How many candidates each bound ruled out.
+
+
 class Cascade:
-    """Finds the k nearest within the radius. `tally` counts what became of the candidates."""
+    """Finds the k nearest within the radius."""
 
     def __init__(
         self, scanner: Scanner, query: Curve, k: int, radius: float, threads: int | None
@@ -28,10 +33,10 @@ class Cascade:
         self._scanner, self._query, self._threads = scanner, query, threads
         self._k, self._radius = k, radius
         self._found, self._values = np.empty(0, np.int64), np.empty(0)
-        self._ceiling = radius + self._doubt(radius)
-        self.tally = Counter[str]()
+        self._ceiling = widened(scanner, query, radius)
+        self._tally = Counter[str]()
 
-    def run(self, bounds: Sequence[Bound], picks: Ints) -> tuple[Ints, Floats]:
+    def run(self, bounds: Sequence[Bound], picks: Ints) -> Found:
         """The picks come in rising length."""
         lower, last = np.full(len(picks), -np.inf), "none"
         for bound in bounds:
@@ -51,12 +56,15 @@ class Cascade:
         while len(picks := (kept := self._prune(picks, lower, last))[0]):
             picks, lower = self._compute_best(*kept, count)
             count = min(max(2 * count, _FIRST_BATCH), _LARGEST_BATCH)
-        return self._ranked()
+        nearest = ranked(
+            self._scanner, self._query, self._found, self._values, self._k, self._radius
+        )
+        return Found(*nearest, self._tally)
 
     def _prune(self, picks: Ints, lower: Floats, name: str) -> tuple[Ints, Floats]:
         is_kept = lower <= self._ceiling
         kept = picks[is_kept]
-        self.tally[name] += len(picks) - len(kept)
+        self._tally[name] += len(picks) - len(kept)
         return kept, lower[is_kept]
 
     def _compute_best(self, picks: Ints, lower: Floats, count: int) -> tuple[Ints, Floats]:
@@ -68,32 +76,36 @@ class Cascade:
         chosen = picks[~is_left]
         threads = self._threads if len(chosen) >= _SHARED_BATCH else 1
         values = self._scanner.distances(self._query, chosen, self._ceiling, threads)
-        self.tally[COMPUTED] += len(chosen)
 
         found, values = np.append(self._found, chosen), np.append(self._values, values)
         if len(values) >= self._k:
             kth = float(np.partition(values, self._k - 1)[self._k - 1])
-            self._ceiling = min(self._ceiling, kth + self._doubt(kth))
+            self._ceiling = min(self._ceiling, widened(self._scanner, self._query, kth))
         is_near = values <= self._ceiling
         self._found, self._values = found[is_near], values[is_near]
         return picks[is_left], lower[is_left]
 
-    def _doubt(self, value: Floats | float) -> Any:
-        return self._scanner.tolerance * (abs(value) + abs(self._query.own_value))
 
-    def _ranked(self) -> tuple[Ints, Floats]:
-        """Values so close that rounding could order them are computed again, one by one."""
-        order = np.argsort(self._values)
-        found, values = self._found[order], self._values[order]
-        gaps = values[1:] - values[:-1]
-        is_apart = gaps > self._doubt(values[1:])
-        is_unsure = abs(values - self._radius) < self._doubt(values)
-        if not is_apart.all():
-            runs = np.append(0, is_apart.cumsum())
-            is_unsure |= np.isin(runs, runs[1:][(gaps > 0) & ~is_apart])
-        for at in np.flatnonzero(is_unsure):
-            check_cancelled()
-            values[at] = self._scanner.distance(self._query, found[at])
-        order = np.lexsort((found, values))[: self._k]
-        order = order[values[order] <= self._radius]
-        return found[order], values[order]
+def widened(scanner: Scanner, query: Curve, value: Any) -> Any:
+    """Above any value that only rounding sets apart from this one."""
+    return value + scanner.tolerance * (abs(value) + abs(query.own_value))
+
+
+def ranked(
+    scanner: Scanner, query: Curve, found: Ints, values: Floats, k: int, radius: float
+) -> tuple[Ints, Floats]:
+    """Values so close that rounding could order them are computed again, one by one."""
+    order = np.argsort(values)
+    found, values = found[order], values[order]
+    above = widened(scanner, query, values)
+    is_apart = values[1:] > above[:-1]
+    is_unsure = abs(values - radius) < above - values
+    if not is_apart.all():
+        runs = np.append(0, is_apart.cumsum())
+        is_unsure |= np.isin(runs, runs[1:][(values[1:] > values[:-1]) & ~is_apart])
+    for at in np.flatnonzero(is_unsure):
+        check_cancelled()
+        values[at] = scanner.distance(query, found[at])
+    order = np.lexsort((found, values))[:k]
+    order = order[values[order] <= radius]
+    return found[order], values[order]

@@ -4,7 +4,7 @@ import math
 import threading
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from numbers import Integral, Real
 from typing import Any
@@ -12,7 +12,9 @@ from typing import Any
 import numpy as np
 
 from warplens.arrays import Floats, Ints
+from warplens.cluster import client_for
 from warplens.data import CollectionLike, Trajectory, TrajectoryLike, as_trajectories, as_trajectory
+from warplens.data.shards import Shard
 from warplens.errors import InputError
 from warplens.measures import Measure
 from warplens.measures.curve import Curve
@@ -21,11 +23,13 @@ from warplens.measures.scanner import Scanner
 from warplens.progress import stage
 from warplens.runtime import core_count, run_all
 from warplens.search.bounds import Bound, Bounds
-from warplens.search.cascade import COMPUTED, Cascade
+from warplens.search.cascade import Cascade, Found
+from warplens.search.remote import RemoteSearch
 from warplens.search.segments import SegmentMatch, Segments
 from warplens.search.shortlists import Shortlists
 
 _RECALL_QUERIES = 20
+_COMPUTED = 0.02  # A usual share of all cells.
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +87,7 @@ class Index:
         self._shortlists = None if coarse is None else Shortlists(coarse, self._scanner)
         self._by_length = np.argsort(self._scanner.lengths, kind="stable")
         self._asked, self._building = 0, threading.Lock()
+        self._remote: RemoteSearch | None = None
 
     def __len__(self) -> int:
         return len(self._members)
@@ -93,21 +98,28 @@ class Index:
         return self._bounds.names
 
     def query(
-        self, queries: CollectionLike, k: int = 5, *, threads: int | None = None
+        self, queries: CollectionLike, k: int = 5, *, threads: int | None = None, client: Any = None
     ) -> tuple[Ints, Floats]:
         """The positions and distances of the k nearest, both as (len(queries), k)."""
-        return _as_tables(self._search(as_trajectories(queries), k, None, threads), k)
+        return _as_tables(self._search(as_trajectories(queries), k, None, threads, client), k)
 
-    def neighbors(self, k: int = 5, *, threads: int | None = None) -> tuple[Ints, Floats]:
+    def neighbors(
+        self, k: int = 5, *, threads: int | None = None, client: Any = None
+    ) -> tuple[Ints, Floats]:
         """The same for every member, without itself."""
-        return _as_tables(self._search(None, k, None, threads), k)
+        return _as_tables(self._search(None, k, None, threads, client), k)
 
     def within(
-        self, queries: CollectionLike, radius: float, *, threads: int | None = None
+        self,
+        queries: CollectionLike,
+        radius: float,
+        *,
+        threads: int | None = None,
+        client: Any = None,
     ) -> list[tuple[Ints, Floats]]:
         """For each query, the positions and distances of all that are at most this far away."""
-        found = self._search(as_trajectories(queries), None, radius, threads)
-        return list(zip(found.indices, found.distances, strict=True))
+        found = self._search(as_trajectories(queries), None, radius, threads, client)
+        return [(each.indices, each.distances) for each in found]
 
     def search(
         self,
@@ -116,28 +128,28 @@ class Index:
         radius: float | None = None,
         *,
         threads: int | None = None,
+        client: Any = None,
     ) -> Neighbors:
         """At most k within the radius, and how they were found. No queries: as `neighbors`."""
         asked = None if queries is None else as_trajectories(queries)
-        found = self._search(asked, k, radius, threads)
-        if self._shortlists is None or not found.indices:
-            return found
-        count = len(found.indices)
-        sample = np.linspace(0, count - 1, min(count, _RECALL_QUERIES)).astype(int).tolist()
-        truth = self._search(asked, k, radius, threads, exactly=sample).distances
-        # By distance, so that another member just as near counts as a hit.
-        hits = sum(
-            np.sum(found.distances[at] <= true[-1] + abs(true[-1]) * self._scanner.tolerance)
-            for at, true in zip(sample, truth, strict=True)
-            if len(true)
+        found = self._search(asked, k, radius, threads, client)
+        tally = sum((each.tally for each in found), Counter[str]())
+        pairs = len(found) * len(self)
+        recall = None
+        if self._shortlists and found:
+            sample = np.unique(np.linspace(0, len(found) - 1, _RECALL_QUERIES).astype(int)).tolist()
+            truth = self._search(asked, k, radius, threads, client, exactly=sample)
+            recall = _recall([found[at] for at in sample], truth, self._scanner.tolerance)
+        return Neighbors(
+            [each.indices for each in found],
+            [each.distances for each in found],
+            {name: count / pairs for name, count in tally.items()},
+            recall,
         )
-        wanted = sum(map(len, truth))
-        return replace(found, recall=float(hits / wanted) if wanted else 1.0)
 
     def find_segment(self, segment: TrajectoryLike, k: int = 10) -> list[SegmentMatch]:
         """The k best places at which this stretch occurs. No two of them share a step."""
-        segment = as_trajectory(segment, "segment")
-        return self._segments.find(segment, _count(k, "k"))
+        return self._segments.find(as_trajectory(segment, "segment"), _count(k, "k"))
 
     @cached_property
     def _segments(self) -> Segments:
@@ -149,49 +161,103 @@ class Index:
         k: int | None,
         radius: float | None,
         threads: int | None,
+        client: Any,
         exactly: list[int] | None = None,
-    ) -> Neighbors:
+    ) -> list[Found]:
         """With `exactly`, only those of the queries, and without a shortlist."""
-        others = len(self) - (queries is None)
-        k, radius = _checked_reach(k, radius, others)
+        is_own = queries is None
+        k, radius = _checked_reach(k, radius, len(self) - is_own)
         asked = self._members if queries is None else queries
         positions = range(len(asked)) if exactly is None else exactly
-        chosen = [asked[at] for at in positions]
-        curves = self._scanner.admit(chosen) if chosen else []
-        shortlists = self._shortlists if exactly is None else None
-        vectors = shortlists.describe(chosen, curves) if shortlists and chosen else None
-        bounds = self._bounds_for(len(curves))
-        results: list[Any] = [None] * len(curves)
-        threads = _count(core_count() if threads is None else threads, "threads")
+        if not (chosen := [asked[at] for at in positions]):
+            return []
+        curves, is_rough = self._scanner.admit(chosen), bool(self._shortlists) and exactly is None
+        states = self._scanner.lengths.sum
+        client = client_for(client, threads, lambda: _COMPUTED * states() * sum(map(len, chosen)))
+        # A member finds itself, or else k + 1 copies that come before it.
+        if client is None or is_rough:
+            found = self._here(
+                chosen, curves, k + is_own, [radius] * len(curves), threads, is_rough
+            )
+        else:
+            found = self._remote_for(client).search(chosen, curves, k + is_own, radius)
+        return (
+            [_without(*each, k) for each in zip(found, positions, strict=True)] if is_own else found
+        )
 
-        def answer(at: int, query: Curve) -> None:
+    def _here(
+        self,
+        queries: Sequence[Trajectory],
+        curves: Sequence[Curve],
+        k: int,
+        radii: Sequence[float],
+        threads: int | None,
+        is_rough: bool = False,
+    ) -> list[Found]:
+        threads = _count(core_count() if threads is None else threads, "threads")
+        bounds, found = self._bounds_for(len(curves)), dict[int, Found]()
+        shortlists = self._shortlists if is_rough else None
+        vectors = shortlists.describe(queries, curves) if shortlists else np.empty(0)
+        wanted = k if radii[0] == math.inf else 0
+        size = max(self._shortlist or max(200, 20 * wanted), wanted)
+
+        def answer(at: int) -> None:
             picks = self._by_length
-            if shortlists and vectors is not None:
-                size = self._shortlist or max(200, 20 * k if k < others else 0)
-                count = max(size, k if radius == math.inf else 0) + (queries is None)
-                picks = picks[shortlists.nearest(vectors[at], count)[picks]]
-            if queries is None:
-                picks = picks[picks != positions[at]]
-            cascade = Cascade(self._scanner, query, k, radius, threads // len(curves) or 1)
-            results[at] = *cascade.run(bounds, picks), cascade.tally
-            cascade.tally["shortlist"] = others - len(picks)
+            if shortlists:
+                picks = picks[shortlists.nearest(vectors[at], size)[picks]]
+            cascade = Cascade(self._scanner, curves[at], k, radii[at], threads // len(curves) or 1)
+            found[at] = cascade.run(bounds, picks)
+            found[at].tally["shortlist"] = len(self) - len(picks)
             advance(1)
 
         with stage("Searching", len(curves)) as advance:
-            tasks = (partial(answer, *each) for each in enumerate(curves))
-            run_all(tasks, min(threads, len(curves) or 1))
-        tally = Counter[str]()
-        for *_, counts in results:
-            tally.update(counts)
-        pairs = others * len(curves)
-        pruned = {name: n / pairs for name, n in tally.items() if n and name != COMPUTED}
-        return Neighbors([each[0] for each in results], [each[1] for each in results], pruned)
+            run_all((partial(answer, at) for at in range(len(curves))), min(threads, len(curves)))
+        return [found[at] for at in range(len(curves))]
 
     def _bounds_for(self, queries: int) -> list[Bound]:
         with self._building:
             self._asked += queries
             names = self._bounds.paying(self._asked) if self._chosen is None else self._chosen
             return self._bounds.named(names)
+
+    def _remote_for(self, client: Any) -> RemoteSearch:
+        """The workers keep their shards for as long as this index lives."""
+        with self._building:
+            if self._remote is None or self._remote.client is not client:
+                answer = partial(_answer_on_worker, self.measure, self._chosen)
+                self._remote = RemoteSearch(client, self._scanner, answer)
+            return self._remote
+
+
+def _answer_on_worker(
+    measure: Measure,
+    bounds: Sequence[str] | None,
+    shard: Shard,
+    name: str,
+    queries: Sequence[Trajectory],
+    k: int,
+    radii: Sequence[float],
+) -> list[Found]:
+    if name not in shard.derived:
+        shard.derived[name] = Index(shard.members, measure, bounds=bounds)
+    index: Index = shard.derived[name]
+    return index._here(queries, index._scanner.admit(queries), k, radii, threads=1)
+
+
+def _without(found: Found, own: int, k: int) -> Found:
+    is_other = found.indices != own
+    return Found(found.indices[is_other][:k], found.distances[is_other][:k], found.tally)
+
+
+def _recall(found: Sequence[Found], truth: Sequence[Found], tolerance: float) -> float:
+    """By distance, so that another member just as near counts as a hit."""
+    hits = sum(
+        int(np.sum(rough.distances <= true[-1] + abs(true[-1]) * tolerance))
+        for rough, (_, true, _) in zip(found, truth, strict=True)
+        if len(true)
+    )
+    wanted = sum(len(each.indices) for each in truth)
+    return hits / wanted if wanted else 1.0
 
 
 def _checked_reach(k: Any, radius: Any, others: int) -> tuple[int, float]:
@@ -210,5 +276,6 @@ def _count(value: Any, name: str) -> int:
     return int(value)
 
 
-def _as_tables(found: Neighbors, k: int) -> tuple[Ints, Floats]:
-    return np.array(found.indices, np.int64).reshape(-1, k), np.reshape(found.distances, (-1, k))
+def _as_tables(found: Sequence[Found], k: int) -> tuple[Ints, Floats]:
+    indices = np.array([each.indices for each in found], np.int64)
+    return indices.reshape(-1, k), np.reshape([each.distances for each in found], (-1, k))
