@@ -12,6 +12,7 @@ from warplens.app.flags import (
     File,
     Flags,
     Force,
+    Scheduler,
     SecondFile,
     Threads,
     measure_flags,
@@ -28,9 +29,6 @@ from warplens.io.matrices import SUFFIXES, write_csv, write_matrix
 from warplens.runtime import core_count
 from warplens.search import MatrixJob
 
-Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Compute on this Dask scheduler’s workers.")
-]
 _OUTPUT_HELP = "A .csv or .npy file, or a .zarr folder, which resumes. Default: print CSV."
 _SHARDS_HELP = "Read a folder one file at a time, or a 3-D .npy in slices. It needs a .zarr output."
 

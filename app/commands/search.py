@@ -12,11 +12,11 @@ import typer
 
 import warplens as wl
 from warplens.app import terminal
-from warplens.app.commands.matrix import Scheduler
 from warplens.app.flags import (
     AsJson,
     File,
     Flags,
+    Scheduler,
     Threads,
     measure_flags,
     reading_flags,

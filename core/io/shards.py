@@ -62,11 +62,11 @@ def _slices(path: Path, options: dict[str, Any]) -> list[Callable[[], list[Traje
             return np.load(path, mmap_mode="r")
 
     def read(start: int) -> list[Trajectory]:
-        runs = load(np.array(mapped()[start : start + size]), **options | {"axes": "NTD"})
+        runs = load(np.array(mapped()[start : start + size]), **stacked)
         return [described(run, id=str(start + at)) for at, run in enumerate(runs)]
 
-    shape = mapped().shape
-    if len(shape) != 3 or not all(shape) or options.get("axes", "NTD") != "NTD":
+    shape, stacked = mapped().shape, dict[str, Any](axes="NTD") | options
+    if len(shape) != 3 or not all(shape) or stacked["axes"] != "NTD":
         raise InputError(f"{path} has shape {shape}. Shards need (trajectory, time, dim).")
     size = max(_VALUES_PER_SHARD // (shape[1] * shape[2] + 200), 1)
     return [partial(read, start) for start in range(0, shape[0], size)]

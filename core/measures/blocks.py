@@ -77,7 +77,8 @@ def compute_blocks(
     if client is None:
         recent = lru_cache(2)(read)
         results: Iterator[tuple[Any, Floats]] = (
-            (call.name, _block(*map(recent, call.shards), measure, threads)) for call in calls
+            (call.name, call.function(*map(recent, call.shards), measure, threads))
+            for call in calls
         )
     else:
         results = Cluster(client, read).run(calls)

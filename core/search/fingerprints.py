@@ -39,7 +39,7 @@ def _digest(content: object, version: str | None) -> bytes:
         digest.update(type(value).__qualname__.encode())
         if isinstance(value, np.ndarray) and value.dtype != object:
             digest.update(f"{value.dtype.str}{value.shape}".encode())
-            digest.update(np.ascontiguousarray(value).reshape(-1).view(np.uint8))
+            digest.update(np.ascontiguousarray(value).reshape(-1).view(np.uint8).data)
         elif value is None or isinstance(value, str | bytes | int | float | np.generic):
             digest.update(f"{value!r};".encode(errors="backslashreplace"))
         elif isinstance(value, Declared):
