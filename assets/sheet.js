@@ -33,7 +33,11 @@ function Table(id, send) {
     const row = (cells) =>
       html(
         "tr",
-        {click: picks && (() => send({value: cells[0]}))},
+        {
+          tabindex: picks && 0,
+          click: picks && (() => send({value: cells[0]})),
+          keydown: picks && (({key}) => key === "Enter" && send({value: cells[0]})),
+        },
         cells.map((cell, k) => html("td", {...align(k), title: cell}, !k && badges(cell), cell)),
       );
     const heads = columns.map((name, k) => html("th", {...align(k), title: name}, name));

@@ -35,6 +35,13 @@ SAMPLES: dict[str, Sample] = {
             ("posterior/0", "prior/0/5"),
         ),
         Sample(
+            "rollouts",
+            "World model, branching rollouts",
+            "Two further episodes through the trained model, with "
+            "64 imagined rollouts each, which take two branches.",
+            ("posterior/0", "prior/0/0"),
+        ),
+        Sample(
             "handover",
             "Robot handover demonstrations",
             "Seven human demonstrations in which one simulated robot arm hands a hammer to "

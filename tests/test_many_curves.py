@@ -32,6 +32,8 @@ def test_degrees_are_drawn_in_their_true_proportions():
     runs = [wl.Trajectory([[10, 59.9], [11, 60.1]], space=space)]
     assert curves_of(runs, PLAIN, ("0", "1")).aspect == pytest.approx(0.5)
     assert curves_of(runs, PLAIN, ("time", "1")).aspect is None
+    across = [wl.Trajectory([[178, 0], [179, 0], [-179, 0]], space=space)]
+    assert curves_of(across, PLAIN, ("0", "1")).curve(0)[0].tolist() == [178, 179, 181]
 
 
 def test_a_click_picks_the_nearest_line_and_not_the_nearest_point():

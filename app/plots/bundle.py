@@ -12,16 +12,17 @@ from bokeh.models import Image, LinearColorMapper, MultiLine, Scatter
 
 from warplens.analysis.curves import CurveRaster, Curves, rasterize
 from warplens.analysis.viewport import Span, Viewport
-from warplens.app.jobs import Job
 from warplens.app.plots.chart import Axis, Chart, compact, fitting_range, new_source
 from warplens.app.plots.figure import Figure, skipping_repeats
+from warplens.app.plots.rows import as_columns
 from warplens.app.plots.style import SWATCHES
+from warplens.app.plots.work import worker
 from warplens.app.state import State
 from warplens.arrays import Ints
 
 MOST_LINE_POINTS = 40_000
 _STAND_IN_POINTS = 12_000  # Of the lines that show until the first raster is there.
-_MOST_THICK_POINTS = 4000  # Hairlines paint many times faster.
+_MOST_THICK_POINTS = 2000  # Of one layer. Hairlines paint many times faster.
 _MOST_PIXELS = 1600
 _REACH = 12  # Pixels from a click to a curve.
 _SETTLING = 0.06  # Seconds without a zoom or a resize.
@@ -53,9 +54,9 @@ class Bundle(Figure[Coloring, Highlights]):
         pick: Called with the number of a curve that is clicked.
     """
 
-    def __init__(self, state: State, pick: Callable[[int], None], **card: Any) -> None:
+    def __init__(self, state: State | None, pick: Callable[[int], None], **card: Any) -> None:
         self._state, self._pick = state, pick
-        self._rasterizing: Job[CurveRaster] = state.new_job(_SETTLING)
+        self._rasterizing = worker(state, _SETTLING)
         self._raster: CurveRaster | None = None
         self._wanted: Coloring | None = None
         self._drawn: Coloring | None = None
@@ -65,15 +66,18 @@ class Bundle(Figure[Coloring, Highlights]):
         chart = Chart(Axis(), Axis(), x_range=fitting_range(), y_range=fitting_range())
         self._corners, self._starts = new_source("x", "y"), new_source("x", "y", "color")
         self._corners.data = {"x": [0, 1], "y": [0, 1]}  # Bokeh warns of a plot with no data.
-        self._lines, self._bold = (new_source("xs", "ys", "color") for _ in range(2))
+        self._bold = new_source("xs", "ys", "color")
+        self._lines = new_source("xs", "ys", "color", "alpha", "width")
         self._dots = new_source("x", "y", "color")
         self._image = new_source("image", "x", "y", "dw", "dh")
         self._palette = LinearColorMapper(palette=["#00000000"], low=-0.5, high=0.5)
-        self._faint = MultiLine(xs="xs", ys="ys", line_color="color")
+        faint = MultiLine(
+            xs="xs", ys="ys", line_color="color", line_alpha="alpha", line_width="width"
+        )
         frame = chart.draw(self._corners, Scatter(fill_color=None, line_color=None))
         image = Image(image="image", x="x", y="y", dw="dw", dh="dh", color_mapper=self._palette)
         chart.draw(self._image, image)
-        chart.draw(self._lines, self._faint)
+        chart.draw(self._lines, faint)
         chart.draw(self._dots, Scatter(size=4, fill_color="color", line_color=None))
         bold = MultiLine(xs="xs", ys="ys", line_color="color", line_width=2.5, line_join="round")
         chart.draw(self._bold, bold)
@@ -119,18 +123,20 @@ class Bundle(Figure[Coloring, Highlights]):
         self._starts.data = _starts(bold, np.arange(len(highlights)))
 
     def _draw_all(self, coloring: Coloring, raster: CurveRaster | None) -> None:
-        curves, points = coloring.curves, len(coloring.curves.x.values)
-        stride = math.ceil(points / _STAND_IN_POINTS) if coloring.is_dense else 1
-        shown = [] if raster else np.argsort(coloring.layers, kind="stable")[::-stride][::-1]
-        colored = tuple((k, coloring.colors[coloring.layers[k]]) for k in shown)
-        self._lines.data = lines = _lines(curves, colored)
+        curves, layers = coloring.curves, coloring.layers
+        stride = math.ceil(len(curves.x.values) / _STAND_IN_POINTS) if coloring.is_dense else 1
+        shown = np.argsort(layers, kind="stable")[::-stride][::-1][: 0 if raster else None]
+        lines = _lines(curves, tuple((k, coloring.colors[layers[k]]) for k in shown))
+        # The fewer curves share a layer, the more each stands out.
+        crowds = np.bincount(layers[shown])[layers[shown]]
+        points = np.bincount(layers, np.diff(curves.starts))[layers[shown]]
+        self._lines.data = lines | {
+            "alpha": np.clip(3 / np.sqrt(crowds), _FAINTEST, 1),
+            "width": np.where(points <= _MOST_THICK_POINTS, 1.5, 1),
+        }
         self._dots.data = _starts(lines, np.flatnonzero([len(xs) == 1 for xs in lines["xs"]]))
-        self._faint.update(
-            line_alpha=float(np.clip(4 / math.sqrt(len(colored) or 1), _FAINTEST, 0.8)),
-            line_width=1.5 if points <= _MOST_THICK_POINTS else 1,
-        )
         if raster is None:
-            self._image.data = {name: [] for name in self._image.data}
+            self._image.data = as_columns(self._image, [])
             return
         opacities = np.linspace(255 * _FAINTEST, 255, _SHADES).astype(int)
         palette = ["#00000000", *(f"{hue}{o:02x}" for hue in coloring.colors for o in opacities)]
@@ -172,7 +178,8 @@ class Bundle(Figure[Coloring, Highlights]):
 
     def _settle(self) -> None:
         self._is_settling = False
-        self._state.refresh()
+        if self._state:
+            self._state.refresh()
 
     def _pick_tapped(self, event: Any) -> None:
         if self._drawn and self.card.status == "ready":

@@ -1,6 +1,6 @@
 """Distances between many trajectories, in groups."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,12 +10,13 @@ from bokeh.models import Quad, Segment
 from warplens.analysis.ordered_matrix import OrderedMatrix, Ordering, PooledMatrix, pooled
 from warplens.analysis.summary import quantity
 from warplens.analysis.viewport import Span, Viewport
-from warplens.app.jobs import Job
 from warplens.app.pages.compare_options import Zoom, parse_zoom
 from warplens.app.plots.chart import new_source
 from warplens.app.plots.figure import Figure
 from warplens.app.plots.plane import LEVELS, Pixels, Plane
+from warplens.app.plots.rows import as_columns
 from warplens.app.plots.style import PAPER, RAMP, SWATCHES, ramp
+from warplens.app.plots.work import worker
 from warplens.app.state import State
 
 _FIRST_PIXELS, _MOST_PIXELS = (400, 400), 1600
@@ -34,9 +35,9 @@ class DistanceMatrix(Figure[PooledMatrix, Colors, Colors]):
         pick: Called with the row and the column of a cell that is clicked.
     """
 
-    def __init__(self, state: State, pick: Callable[[int, int], None], **card: Any) -> None:
+    def __init__(self, state: State | None, pick: Callable[[int, int], None], **card: Any) -> None:
         self._state, self._pick, self._plane = state, pick, Plane()
-        self._pooling: Job[PooledMatrix] = state.new_job()
+        self._pooling = worker(state)
         self._pooled: PooledMatrix | None = None
         self._drawn: OrderedMatrix | None = None
         self._zoom: Zoom | None = None
@@ -78,10 +79,10 @@ class DistanceMatrix(Figure[PooledMatrix, Colors, Colors]):
         beside = [
             (*own[2:4], *own[:2], own[4]) for own in _strips(matrix.columns, column_colors, x)
         ]
-        self._strips.data = _columns(self._strips.data, below + beside)
+        self._strips.data = as_columns(self._strips, below + beside)
         lines = [(at, at, y.start, y.end) for at in _boundaries(matrix.rows)]
         lines += [(x.start, x.end, at, at) for at in _boundaries(matrix.columns)]
-        self._boundaries.data = _columns(self._boundaries.data, lines)
+        self._boundaries.data = as_columns(self._boundaries, lines)
         ticks = [quantity(value, digits=2) if np.isfinite(value) else "" for value in matrix.limits]
         self.card.scale = {"title": matrix.title, "colors": list(RAMP), "ticks": ticks}
 
@@ -94,7 +95,8 @@ class DistanceMatrix(Figure[PooledMatrix, Colors, Colors]):
         width, height = (min(max(int(count), 1), _MOST_PIXELS) for count in event.data["pixels"])
         self._size = width, height
         self._zoom = parse_zoom(event.data["zoom"]) if event.data["zoom"] else None
-        self._state.refresh()
+        if self._state:
+            self._state.refresh()
 
     def _pick_tapped(self, event: Any) -> None:
         is_ready = self.card.status == "ready"
@@ -113,7 +115,3 @@ def _strips(side: Ordering, colors: Colors, across: Span) -> list[tuple[Any, ...
 def _boundaries(side: Ordering) -> list[float]:
     inner: list[float] = (side.edges[1:-1] - 0.5).tolist()
     return inner if len(inner) <= _MOST_BOUNDARIES else []
-
-
-def _columns(names: Any, rows: Sequence[tuple[Any, ...]]) -> dict[str, Any]:
-    return {name: [row[k] for row in rows] for k, name in enumerate(names)}

@@ -15,6 +15,7 @@ CATEGORIES = (
     *(TEAL, "#e69f00", "#cc5fa8", "#56b4e9", "#d55e00", "#2f6fc4"),
     *("#8e5fd9", "#a3a32a", "#9c6b4e", "#5fc46a"),
 )
+BRANCHES = (*CATEGORIES[:3], CATEGORIES[6], CATEGORIES[4], *CATEGORIES[7:])  # A keeps the blue.
 # Lightness falls steadily, so the order survives any colour blindness; low values are pale.
 RAMP = ("#eff8e2", "#bfe6c4", "#6cc9b3", "#2ba3ab", "#2677a0", "#314a87", "#2b2350")
 
@@ -24,6 +25,10 @@ def ramp(levels: int) -> list[str]:
     at = np.linspace(0, len(stops) - 1, levels)
     channels = [np.interp(at, np.arange(len(stops)), channel) for channel in stops.T]
     return ["#" + color.tobytes().hex() for color in np.rint(channels).T.astype(np.uint8)]
+
+
+def branch_color(branch: int) -> str:
+    return BRANCHES[branch % len(BRANCHES)]
 
 
 def swatch(color: str) -> str:

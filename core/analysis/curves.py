@@ -90,14 +90,16 @@ class CurveRaster:
 
 def curves_of(runs: Sequence[Trajectory], metric: LatentMetric, keys: tuple[str, str]) -> Curves:
     """`keys` are those of `project`. The PCA is of the states as the fitted metric embeds them."""
-    names = coordinate_names(runs[0])
+    names, space = coordinate_names(runs[0]), runs[0].space
+    is_map = space is not None and space.geometry == "geographic"
     components = _components(runs, drawable(metric)) if set(keys) & set(COMPONENTS) else {}
 
     def course(key: str) -> Course:
         if key in components:
             return components[key]
         if key != TIME:
-            return Course(names[key], "", _joined([run.valid_states[:, int(key)] for run in runs]))
+            values = _joined([run.valid_states[:, int(key)] for run in runs])
+            return Course(names[key], "", _unwrapped(values) if is_map and key == "0" else values)
         if all(run.times is not None for run in runs):
             return Course("Time", "s", _joined([(t := run.clock) - t[0] for run in runs]))
         return Course("Time", "steps", _joined([run.steps for run in runs]))
@@ -105,8 +107,7 @@ def curves_of(runs: Sequence[Trajectory], metric: LatentMetric, keys: tuple[str,
     x, y = map(course, keys)
     starts = np.append(0, np.flatnonzero(np.isnan(x.values)) + 1)
     aspect = None if TIME in keys or (keys[0] in components) != (keys[1] in components) else 1.0
-    space = runs[0].space
-    if set(keys) == {"0", "1"} and space and space.geometry == "geographic":
+    if is_map and set(keys) == {"0", "1"}:
         latitudes = (x, y)[keys.index("1")].values
         narrowing = max(math.cos(math.radians(np.nanmean(latitudes))), 0.01)
         aspect = narrowing if keys[0] == "0" else 1 / narrowing
@@ -153,6 +154,13 @@ def _components(runs: Sequence[Trajectory], metric: LatentMetric) -> dict[str, C
         )
         for k, (key, share) in enumerate(zip(COMPONENTS, shares.tolist(), strict=True))
     }
+
+
+def _unwrapped(longitudes: Floats) -> Floats:
+    """Within half a turn of their circular mean, so that tracks across 180° stay whole."""
+    angles = np.radians(longitudes[:: len(longitudes) // _FEWEST_FITTED + 1])
+    centre = math.degrees(math.atan2(np.nansum(np.sin(angles)), np.nansum(np.cos(angles))))
+    return np.asarray(longitudes - 360 * np.rint((longitudes - centre) / 360))
 
 
 def _joined(parts: Sequence[Floats | Ints]) -> Floats:

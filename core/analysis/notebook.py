@@ -1,8 +1,9 @@
 """How a result shows itself in a notebook: static HTML, in the notebook's own colours."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from html import escape
+from typing import Any
 
 import numpy as np
 
@@ -25,7 +26,6 @@ def result_html(
     """`marked` are ranges of the walk's rows, and `table` begins with its headings."""
     facts = result.diagnostics
     figures = {facts["title"]: f"{value_text(result)} {facts['units']['value']}"}
-    parts = [f"<p><b>{escape(sentence or summarize(result))}</b></p>"]
     profiles = []
     if result.shape_distortion is not None and result.timing_distortion is not None:
         walk = Walk.of(result)
@@ -33,10 +33,17 @@ def result_html(
         figures["Shape"] = quantity(result.shape_distortion, walk.cost_unit, 4)
         figures["Timing"] = quantity(result.timing_distortion, digits=4)
         profiles = [
-            _profile("Cost along the alignment", walk.costs, walk.cost_unit, marked),
-            _profile("Lag of B", walk.lags, walk.time_unit, marked),
+            profile_html("Cost along the alignment", walk.costs, walk.cost_unit, marked),
+            profile_html("Lag of B", walk.lags, walk.time_unit, marked),
         ]
-    parts += [_table([list(figures), list(figures.values())]), *profiles, _table(table)]
+    parts = [table_html([list(figures), list(figures.values())]), *profiles, table_html(table)]
+    return display_html(sentence or summarize(result), parts, notes, facts)
+
+
+def display_html(
+    sentence: str, markup: Sequence[str], notes: Sequence[str], facts: Mapping[str, Any]
+) -> str:
+    parts = [f"<p><b>{escape(sentence)}</b></p>", *markup]
     parts += [f"<p>{escape(note)}</p>" for note in notes if note]
     contract = escape(json.dumps(facts, indent=1, ensure_ascii=False))
     parts.append(f"<details><summary>Diagnostics</summary><pre>{contract}</pre></details>")
@@ -44,7 +51,7 @@ def result_html(
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
 
 
-def _table(rows: Sequence[Sequence[str]]) -> str:
+def table_html(rows: Sequence[Sequence[str]]) -> str:
     lines = (
         "".join(f"<{tag} {_CELL}>{escape(cell)}</{tag}>" for cell in row)
         for tag, row in zip(["th", *["td"] * len(rows)], rows, strict=False)
@@ -52,7 +59,7 @@ def _table(rows: Sequence[Sequence[str]]) -> str:
     return f"<table>{''.join(f'<tr>{line}</tr>' for line in lines)}</table>" if rows else ""
 
 
-def _profile(title: str, values: Floats, unit: str, marked: Sequence[tuple[int, int]]) -> str:
+def profile_html(title: str, values: Floats, unit: str, marked: Sequence[tuple[int, int]]) -> str:
     """Each point is the value of its rows that lies farthest from zero, so no spike is lost."""
     values, scale = np.nan_to_num(values), _WIDTH / len(values)
     starts = np.arange(0, len(values), len(values) // _POINTS + 1)

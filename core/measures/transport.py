@@ -82,7 +82,9 @@ class TransportMeasure(Measure):
         return self._align(x, y).value
 
     def _align(self, x: Curve, y: Curve) -> Correspondence:
-        plan = _optimal_plan(self._ground_costs(x, y))
+        n, m = len(x.points), len(y.points)
+        # Whole masses keep the flows exact, so rounding adds no crumbs to the plan's support.
+        plan = optimal_plan(self._ground_costs(x, y), np.full(n, float(m)), np.full(m, float(n)))
         i, j = np.nonzero(plan)
         weights = plan[i, j] / plan.size
         costs = self.local_metric.between(x.points[i], y.points[j])
@@ -123,18 +125,13 @@ class TransportMeasure(Measure):
         return costs
 
 
-def _optimal_plan(costs: Floats) -> Floats:
-    """The flows that take m units from each row and bring n to each column. Overwrites `costs`.
-
-    Whole masses keep the flows exact, so rounding adds no crumbs to the plan's support.
-    """
+def optimal_plan(costs: Floats, *masses: Floats) -> Floats:
+    """The cheapest flows from the rows' masses to the columns'. Overwrites `costs`."""
     import ot
 
-    n, m = costs.shape
     # The solver's tolerance is absolute, and it takes no cost to be negative.
     costs -= costs.min()
     costs /= costs.max() or 1.0
-    masses = np.full(n, float(m)), np.full(m, float(n))
     plan, log = ot.emd(*masses, costs, numItermax=MOST_PIVOTS, log=True, center_dual=False)
     if log["result_code"] != _OPTIMAL:
         raise InputError(

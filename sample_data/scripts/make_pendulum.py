@@ -5,6 +5,7 @@ Planning from Pixels") with a Gaussian latent. Needs numpy and torch.
 """
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,6 +21,7 @@ GRAVITY, FRICTION, MAX_TORQUE = 7.0, 0.1, 2.0
 MEMORY, LATENT, HIDDEN = 24, 6, 64
 BATCH, CHUNK = 48, 32
 EPISODES, PARTICLES, CONTEXT = 6, 8, 10
+BRANCHING_SEEDS, MANY_PARTICLES = (24, 4), 64  # Most episodes have one branch; these have two.
 
 
 def simulate(count: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
@@ -94,25 +96,38 @@ def latents(model: WorldModel, observations: Tensor, actions: Tensor) -> NDArray
     return torch.stack([states, std]).numpy().astype(np.float16)
 
 
-def save(model: WorldModel, update: int, observations: Tensor, actions: Tensor) -> None:
+def rollouts(
+    model: WorldModel, update: int, observations: Tensor, actions: Tensor, particles: int
+) -> dict[str, Any]:
     posterior, posterior_std = latents(model, observations, actions)
     prior, prior_std = latents(
         model,
-        observations[:, :CONTEXT].repeat_interleave(PARTICLES, dim=0),
-        actions.repeat_interleave(PARTICLES, dim=0),
-    ).reshape(2, EPISODES, PARTICLES, STEPS, -1)
-    np.savez_compressed(
-        FOLDER / f"{CHECKPOINTS[update]}.npz",
-        posterior=posterior,
-        posterior_std=posterior_std,
-        prior=prior,
-        prior_std=prior_std,
-        actions=actions[:, 1:].numpy() * MAX_TORQUE,
-        columns=[f"h{k}" for k in range(MEMORY)] + [f"z{k}" for k in range(LATENT)],
-        dt=DT,
-        context=CONTEXT,
-        model=f"pendulum-rssm, update {update}",
-    )
+        observations[:, :CONTEXT].repeat_interleave(particles, dim=0),
+        actions.repeat_interleave(particles, dim=0),
+    ).reshape(2, len(actions), particles, STEPS, -1)
+    return {
+        "posterior": posterior,
+        "posterior_std": posterior_std,
+        "prior": prior,
+        "prior_std": prior_std,
+        "actions": actions[:, 1:].numpy() * MAX_TORQUE,
+        "columns": [f"h{k}" for k in range(MEMORY)] + [f"z{k}" for k in range(LATENT)],
+        "dt": DT,
+        "context": CONTEXT,
+        "model": f"pendulum-rssm, update {update}",
+    }
+
+
+def save_branching(model: WorldModel, update: int) -> None:
+    episodes = []
+    for seed in BRANCHING_SEEDS:
+        torch.manual_seed(seed)
+        episode = simulate(1, np.random.default_rng(seed))
+        episodes.append(rollouts(model, update, *episode, MANY_PARTICLES))
+    keys = "posterior", "prior", "actions"
+    arrays = episodes[0] | {key: np.concatenate([each[key] for each in episodes]) for key in keys}
+    del arrays["posterior_std"], arrays["prior_std"]
+    np.savez_compressed(FOLDER / "rollouts.npz", **arrays)
 
 
 def main() -> None:
@@ -135,7 +150,9 @@ def main() -> None:
         schedule.step()
         if update in CHECKPOINTS:
             print(f"update {update}: loss {loss.item():.2f}")
-            save(model, update, *held_out)
+            arrays = rollouts(model, update, *held_out, PARTICLES)
+            np.savez_compressed(FOLDER / f"{CHECKPOINTS[update]}.npz", **arrays)
+    save_branching(model, update)
 
 
 if __name__ == "__main__":

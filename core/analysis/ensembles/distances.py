@@ -1,0 +1,48 @@
+"""The one source of distances between particles."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from warplens.arrays import Floats, Ints
+from warplens.data import Ensemble, Trajectory
+from warplens.errors import InputError
+from warplens.measures import Measure
+
+Particles = tuple[Trajectory, ...]
+
+_KEPT_MATRICES = 16
+
+
+class Distances:
+    """Those under one fitted measure. It remembers its latest matrices, which are read-only."""
+
+    def __init__(self, measure: Measure, threads: int | None = None) -> None:
+        if not isinstance(measure, Measure):
+            raise InputError(f"Give a measure, such as wl.DTWMeasure(), not {measure!r:.40}.")
+        self.measure, self._threads = measure, threads
+        self.between = lru_cache(_KEPT_MATRICES)(self.afresh)
+
+    def within(self, particles: Particles) -> Floats:
+        return self.between(particles, None)
+
+    def afresh(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory] | None) -> Floats:
+        matrix = self.measure.pairwise(xs, ys, threads=self._threads)
+        if not np.isfinite(matrix).all():
+            i, j = np.argwhere(~np.isfinite(matrix))[0]
+            raise InputError(
+                f"{xs[i].name} and {(ys or xs)[j].name} are at no finite distance, so no average "
+                "is either. Choose a local metric that connects all states."
+            )
+        matrix.flags.writeable = False
+        return matrix
+
+
+def sampled(ensemble: Ensemble, most: int) -> Ints:
+    """The places of a repeatable, uniform sample, with a heaviest particle always among them."""
+    order = np.random.default_rng(0).permutation(len(ensemble))
+    chosen = order[:most]
+    if ensemble.weights[chosen].max() < ensemble.weights.max():
+        chosen[0] = ensemble.weights.argmax()
+    return np.sort(chosen)
