@@ -11,10 +11,13 @@ from typing import Any
 
 import panel as pn
 
+from warplens.app.declarations import Supplied
 from warplens.app.files import DataFile, named_file, shared_files
+from warplens.app.models import opened_models
 from warplens.app.shell import Shell
 from warplens.errors import InputError
 from warplens.io import ReadError
+from warplens.measures.settings import LEARNED
 from warplens.metrics import METRICS
 from warplens.metrics.choice import as_metric
 
@@ -64,6 +67,7 @@ def serve(
     files: Any = (),
     *,
     metrics: Mapping[str, Any] | None = None,
+    models: Any = (),
     transition_model: Callable[..., Any] | None = None,
     port: int | None = None,
     address: str = _LOOPBACK[0],
@@ -77,6 +81,8 @@ def serve(
             collection or an array; or a dict of any of those, by their names in the file menu.
         metrics: More entries for the menu of local metrics: by name, a `LatentMetric` or a
             function of two states. They are fitted as the others are.
+        models: Learned measures for the menu of measures: files from `warplens train`, or
+            results of `train`.
         transition_model: What the Edit page scores edits of this data by; see `feasibility`.
         port: By default 5006, or any free one if the call does not block.
         block: Serve until interrupted. By default it does, unless an event loop is running, as
@@ -86,9 +92,10 @@ def serve(
         InputError: Some of the data cannot be read, or one of the metrics is none.
     """
     for name in metrics or ():
-        if not isinstance(name, str) or not name or name in METRICS:
+        if not isinstance(name, str) or not name or name in METRICS or name.startswith((*LEARNED,)):
             raise InputError(f"{name!r} cannot name a metric. Give text that no built-in one has.")
-    supplied = {name: as_metric(given) for name, given in (metrics or {}).items()}
+    own = {name: as_metric(given) for name, given in (metrics or {}).items()}
+    supplied: Supplied = {**own, **opened_models(models)}
     offered = _offered(files)
     for file in offered:
         if file.is_in_memory and address not in _LOOPBACK:

@@ -10,7 +10,7 @@ import panel as pn
 from bokeh.document import Document
 
 from warplens.app.choices import Choices, Side
-from warplens.app.declarations import Metrics, parse_setting
+from warplens.app.declarations import Supplied, parse_setting
 from warplens.app.files import DataFile, Uploads, uploaded_files
 from warplens.app.jobs import Job
 from warplens.app.limits import KEPT_UPLOADS
@@ -47,7 +47,7 @@ class State:
         document: Document,
         files: Mapping[str, DataFile],
         query: Mapping[str, str],
-        metrics: Metrics,
+        supplied: Supplied,
     ) -> None:
         self.files, self.query = dict(files), query
         self.views: list[View] = []
@@ -57,7 +57,7 @@ class State:
         self.question: Question | None = None
         self.page = query.get("page")
 
-        self._document, self.selector = document, Selector(metrics)
+        self._document, self.selector = document, Selector(supplied)
         self._jobs: list[Job[Any]] = []
         self._selecting: Job[Selection] = self.new_job()
         self._overrides: dict[str | None, Overrides] = {}

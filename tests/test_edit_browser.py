@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from browser import Visitor
+from browser import PATIENCE, Visitor
 from numpy.testing import assert_allclose, assert_array_equal
 from playwright.sync_api import expect
 
@@ -17,7 +17,7 @@ from warplens.app.pages.edit_options import Mark, Options
 from warplens.app.serve import serve
 
 MARKUP = '<img src="http://127.0.0.1:9/x">, $$x$$'
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture(scope="module")
@@ -95,9 +95,6 @@ def test_a_visitor_edits_downloads_and_reloads(browser, visitor, url, data, tmp_
     expect(other.page.get_by_text("which is not open here")).to_be_visible()
     expect(other.field("file")).not_to_contain_text("edited")
     other.close()
-    press(visitor, "Compare it with A")
-    visitor.settle(page=None, b="splice(posterior/0, prior/0/5)")
-    visitor.turn_to("Edit")
     press(visitor, "Undo")
     visitor.settle(file="swings", b="prior/0/5")
     expect(visitor.field("file")).not_to_contain_text("edited")
@@ -140,8 +137,14 @@ def test_a_visitor_marks_transfers_and_averages(visitor, url, data, tmp_path):
     expect(sentence).to_contain_text("The average of 6")
     objective = copied(visitor, data).metadata["edit"]["objective"]
     assert_allclose(visitor.figure("objective"), objective[-1])
+    press(visitor, "Add to my collection")
+    visitor.settle(file="swings-edited (2).warplens")
     visitor.select("measure", "hausdorff")
     expect(page.locator(".verdict [role=alert]")).to_contain_text("does not pair the steps")
+    visitor.field("reset").click()
+    press(visitor, "Compare it with A")
+    expect(figure(visitor, "distance")).to_be_visible()
+    assert visitor.query["b"] == "barycenter"
 
 
 def test_the_options_survive_the_url():

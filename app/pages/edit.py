@@ -114,7 +114,7 @@ class EditPage:
         if options.operation == "average":
             return self._drafting_many(drafts.draft_of_many, selection, options, None)
         matching = self._aligning(drafts.aligned, selection.a, selection.b, selection.measure)
-        pair = matching and self._drafting(drafts.draft_of_pair, matching, options)
+        pair = self._drafting(drafts.draft_of_pair, matching, options) if matching else None
         is_for_all = options.operation == "transfer" and options.targets == "all"
         if pair and is_for_all and any(drafts.marks_of(pair.a).values()):
             return self._drafting_many(drafts.draft_of_many, selection, options, pair)

@@ -55,7 +55,7 @@ class SketchPlot(Figure[Sketch]):
         chart = Chart(Axis(ticks=4), Axis(ticks=4), **ranges)
         self._strokes = new_source("xs", "ys", "color", "width", "dash")
         self._dots = new_source("x", "y", "color", "marker", "size", "label")
-        styles = {"line_color": "color", "line_width": "width", "line_dash": {"field": "dash"}}
+        styles: Any = {"line_color": "color", "line_width": "width", "line_dash": {"field": "dash"}}
         chart.draw(self._strokes, MultiLine(xs="xs", ys="ys", line_join="round", **styles))
         dots = Scatter(marker="marker", size="size", fill_color="color", line_color=PAPER)
         chart.draw(self._dots, dots, level="annotation")
@@ -80,10 +80,10 @@ class SketchPlot(Figure[Sketch]):
             "dash": [each.dash for each in strokes],
         }
         counts = [len(each.x) for each in dots]
-        styles = {name: [getattr(each, name) for each in dots] for name in Dots._fields[2:5]}
+        looks = {name: [getattr(each, name) for each in dots] for name in Dots._fields[2:5]}
         self._dots.data = {
             **{xy: np.concatenate([[], *(getattr(each, xy) for each in dots)]) for xy in "xy"},
-            **{name: np.repeat(values, counts).tolist() for name, values in styles.items()},
+            **{name: np.repeat(values, counts).tolist() for name, values in looks.items()},
             "label": [text for each in dots for text in each.labels or [""] * len(each.x)],
         }
         self.chart.x.name(*sketch.x)

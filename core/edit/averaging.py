@@ -13,13 +13,16 @@ from warplens.arrays import Floats, Ints
 from warplens.data import CollectionLike, Trajectory, as_trajectories, as_trajectory
 from warplens.data.compatibility import check_comparable
 from warplens.data.trajectory import described
-from warplens.edit.centres import Centres, on_states
+from warplens.edit.centres import Centres
 from warplens.edit.matching import check_alignable
 from warplens.edit.records import SOURCE, as_count, record
 from warplens.edit.soft_averaging import descend, has_gradient
+from warplens.edit.velocity_centres import VelocityCentres
 from warplens.errors import InputError
 from warplens.measures import Measure
 from warplens.measures.paths import Pairings, Paths
+from warplens.metrics import LatentMetric, VelocityAugmentedMetric
+from warplens.metrics.sums import SumMetric
 from warplens.progress import stage
 
 _OUTLINE_STEPS = 16
@@ -80,7 +83,7 @@ def barycenter(
     check_comparable(members)
     first = _typical(members, shares) if start is None else _named(start, given)
     paths = Paths(measure, first, members, threads)
-    centres = Centres(first, members, on_states(measure.local_metric))
+    centres = _centres(first, members, measure.local_metric)
 
     is_soft = has_gradient(measure, first)
     with stage("Averaging", iterations) as advance:
@@ -104,9 +107,15 @@ def barycenter(
         weights=all_shares.tolist(),
         objective=objective,
     )
-    label = first.label if all(str(each.label) == str(first.label) for each in members) else None
+    one = members[0]
     result = described(
-        found, id="barycenter", label=label, source=SOURCE, metadata={**first.metadata, **made}
+        found,
+        id="barycenter",
+        label=one.label if all(str(each.label) == str(one.label) for each in members) else None,
+        source=SOURCE,
+        space=first.space or one.space,
+        columns=first.columns or one.columns,
+        metadata={**first.metadata, **made},
     )
     distances = partial(measure.pairwise, members, threads=threads)
     return Barycenter(
@@ -115,6 +124,13 @@ def barycenter(
         _spread(found, members, shares, paths(found), measure) if spread else None,
         members[int((distances() @ shares).argmin())] if medoid else None,
     )
+
+
+def _centres(start: Trajectory, members: Sequence[Trajectory], metric: LatentMetric) -> Centres:
+    if isinstance(metric, SumMetric):  # Its further terms say nothing of where a state should be.
+        return _centres(start, members, metric.base_metric)
+    kind = VelocityCentres if isinstance(metric, VelocityAugmentedMetric) else Centres
+    return kind(start, members, metric)
 
 
 def _dba(

@@ -11,18 +11,11 @@ from warplens.data import Trajectory
 from warplens.edit.geometry import geometry_of
 from warplens.kernels.norms import CITYBLOCK, SQUARED
 from warplens.kernels.paths import costs_at, weighted_means
-from warplens.metrics import LatentMetric, SphericalMetric, VelocityAugmentedMetric
-from warplens.metrics.sums import SumMetric
+from warplens.metrics import LatentMetric, SphericalMetric
 from warplens.runtime import check_cancelled
 
 _MOST_ROUNDS, _SETTLED = 30, 1e-5
 _VALUES_AT_ONCE = 2**20
-
-
-def on_states(metric: LatentMetric) -> LatentMetric:
-    """Less the terms, such as actions or velocities, that no one state's place decides."""
-    is_composite = isinstance(metric, SumMetric | VelocityAugmentedMetric)
-    return on_states(metric.values()["base_metric"]) if is_composite else metric
 
 
 class Centres:
@@ -54,7 +47,9 @@ class Centres:
             rows, std[start.steps] = np.hsplit(rows, [-start.dim])
         states = start.states.copy()
         states[start.steps] = self.geometry.lower(rows, start.valid_states)
-        return replace(start, states=states, std=std, precision=None)
+        return replace(
+            start, states=states, std=std if std is None else np.abs(std), precision=None
+        )
 
     def moved(self, rows: Floats, cells: Ints, weights: Floats) -> Floats:
         """The rows of least weighted cost to their partners."""

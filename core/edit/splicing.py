@@ -123,7 +123,6 @@ class Seams:
             own, theirs = (time_at(side.run, side.positions) for side in (first, second))
             # Intervals are mixed, not timestamps, which could run backwards in the fade.
             pace = np.where(steps - cut.a + cut.b > 0, share, 0)[1:]
-            pace = np.where(steps[1:] < len(a), pace, 1)
             times = own + np.r_[0, np.cumsum(pace * (np.diff(theirs) - np.diff(own)))]
             times[mask] = strictly_rising(times[mask])
         settings = {"cut": [cut.a, cut.b], "cost": cut.cost, "fade": before + after + 1}

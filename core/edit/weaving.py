@@ -117,7 +117,7 @@ def _beside(name: str, a: Strand, b: Strand, main: Strand) -> Rows | None:
     ]
     share = at_rows(b.share).reshape(-1, *[1] * (tables[0].ndim - 1))
     held = [rows[np.rint(at).astype(np.int64)] for rows, at in zip(tables, places, strict=True)]
-    result = np.where(share > 0.5, held[-1], held[0])
+    result: Rows = np.where(share > 0.5, held[-1], held[0])
     if result.dtype.kind != "f":
         return result
     with np.errstate(invalid="ignore"):
