@@ -66,7 +66,7 @@ class DataFile:
 
     @property
     def is_in_memory(self) -> bool:
-        return self._data is not None
+        return self._data is not None or self.expression is not None
 
     def read(self, **overrides: object) -> Collection:
         with self._lock:

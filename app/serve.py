@@ -130,6 +130,8 @@ def serve(
 def _offered(files: Any) -> list[DataFile]:
     """The operator's own entries of the file menu."""
     if isinstance(files, Mapping):
+        if "" in files:
+            raise InputError("An entry of the data has an empty name. Give each a name.")
         return [
             named_file(os.fspath(item), str(name))
             if _is_path(item)

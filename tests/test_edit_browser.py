@@ -176,5 +176,6 @@ def test_serving_returns_inside_an_event_loop_and_stops(data):
 def test_data_that_cannot_be_served_is_refused_at_once(data):
     with pytest.raises(wl.InputError, match="loopback only"):
         serve(data, address="192.0.2.1")
-    with pytest.raises(wl.InputError, match="broken"):
-        serve({"broken": BytesIO(b"?")}, block=False)
+    for broken in BytesIO(b"?"), None:
+        with pytest.raises(wl.InputError, match="README"):
+            serve({"README.md": broken}, block=False)

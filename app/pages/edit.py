@@ -97,10 +97,12 @@ class EditPage:
         )
         self._ways_out.draw()
         self._drafting_many.draw()
+        self._drafting_many.bar.visible = draft is None
         undo = Button(name="undo", label="Undo", press=self._history.undo)
         self._undo.present([undo] * self._history.can_undo)
+        has_failed = bool(problem) or (not draft and self._drafting_many.bar.status == "stopped")
         for place, plot in enumerate(self._plots):
-            plot.show(found and found.sketches[place], failed=bool(problem))
+            plot.show(found and found.sketches[place], failed=has_failed)
         if selection:
             is_average = self._history.options.operation == "average"
             groups: Groups = self._groups(selection) if is_average else {}
