@@ -25,6 +25,10 @@ class LongJob(Generic[Result]):
     def error(self) -> str | None:
         return self._job.error if self._job.is_wanted else None
 
+    @property
+    def is_running(self) -> bool:
+        return self._job.is_running and not self._is_stopped
+
     def __call__(
         self, work: Callable[..., Result], *arguments: Any, key: object = None
     ) -> Result | None:

@@ -4,12 +4,13 @@ import math
 import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from warplens.analysis.audit.corruption import distorted, downsampled, is_geographic
 from warplens.analysis.audit.work import TIE, Record, check_count, one_step
-from warplens.arrays import Floats, Ints
+from warplens.arrays import Bools, Floats, Ints
 from warplens.data import CollectionLike, Trajectory, as_trajectories
 from warplens.data.selection import take_steps
 from warplens.errors import InputError
@@ -117,7 +118,7 @@ def twin_ranks(
     check_count("seed", seed, 0)
 
     given = as_trajectories(runs)
-    unseen = held_out(given, measures.values())
+    unseen = list(compress(given, is_unseen(given, measures.values())))
     usable = [each for each in unseen if len(each.steps) >= least_steps]
     left_out = len(given) - len(unseen), len(unseen) - len(usable)
     sizes = _sizes(sizes, queries, len(usable), left_out)
@@ -150,13 +151,13 @@ def twin_ranks(
     )
 
 
-def held_out(runs: Sequence[Trajectory], measures: Iterable[Measure]) -> list[Trajectory]:
-    """The trajectories that none of the measures was trained on."""
+def is_unseen(runs: Sequence[Trajectory], measures: Iterable[object]) -> Bools:
+    """For each trajectory, whether none of the measures was trained on it."""
     seen = np.zeros(len(runs), np.bool_)
     for measure in measures:
         if isinstance(measure, EmbeddingMeasure):
             seen |= measure.has_seen(runs)
-    return [runs[k] for k in np.flatnonzero(~seen).tolist()]
+    return ~seen
 
 
 def ranks_of_twins(distances: Floats, twins: Ints, sizes: Sequence[int]) -> Ints:
@@ -225,7 +226,7 @@ def _sizes(
         most = max(min(10 * queries, usable), 2)
         given = [size for size in (most // 5, most // 2) if size >= queries] + [most]
     sizes = sorted(set(given))
-    for size in sizes or [None]:
+    for size in sizes or [0]:
         check_count("Each size of the database", size, 2)
     if sizes[-1] > usable:
         raise InputError(

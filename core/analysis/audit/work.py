@@ -1,19 +1,24 @@
-"""What the parts of an audit share: one progress bar over many steps, and records for JSON."""
+"""What the parts of an audit share: progress over many steps, timing, and records for JSON."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from typing import Any
 
 import numpy as np
 
+from warplens.data import Trajectory
 from warplens.declared import Declared
 from warplens.errors import InputError
+from warplens.measures import Measure
 from warplens.progress import reporting_to
 
 # Code paths agree to this relative error, so distances that are closer than it are ties.
 TIE = 1e-9
+
+_TIMED_WORK, _MOST_TIMED = 4e8, 32  # Cells × dimensions, and trajectories on each side.
 
 
 @contextmanager
@@ -29,6 +34,19 @@ def one_step(advance: Callable[[float], None]) -> Iterator[None]:
     with reporting_to(follow):
         yield
     follow("", 1.0)
+
+
+def seconds_per_pair(measure: Measure, runs: Sequence[Trajectory]) -> float:
+    """The processor time of one core within `pairwise`, from a block that is quick to compute."""
+    work = np.mean([len(run) ** 2 for run in runs]) * max(runs[0].dim, 32)
+    side = int(np.clip(math.sqrt(_TIMED_WORK / work), 1, _MOST_TIMED))
+    xs, ys = (list(each[:: max(len(runs) // side, 1)][:side]) for each in (runs, runs[::-1]))
+    took = []
+    for _ in range(2):  # The first may compile.
+        start = time.thread_time()
+        measure.pairwise(xs, ys, threads=1)
+        took.append(time.thread_time() - start)
+    return min(took) / (len(xs) * len(ys))
 
 
 def check_count(name: str, value: object, least: int) -> None:
