@@ -49,7 +49,10 @@ def _distance(near: Neighborhoods, i: int, j: int) -> float:
 
 @helper
 def _gather(near: Neighborhoods, i: int, most: int, is_closed: Bools, found: Ints) -> int:
-    """List up to `most` neighbours of segment i that are not closed, and give their number."""
+    """List up to `most` neighbours of segment i that are not closed, and give their number.
+
+    `is_closed` and `found` have a place for each segment. The first is left as it was.
+    """
     xs, ys, owners, reach = near.xs, near.ys, near.owners, near.reach
     count, rejected = 0, len(found)  # Those that fail are listed from the back.
     for end in range(2 * i, 2 * i + 2):
@@ -76,32 +79,40 @@ def _gather(near: Neighborhoods, i: int, most: int, is_closed: Bools, found: Int
     return count
 
 
-@kernel
-def count_neighbors(near: Neighborhoods, segments: Ints, most: int, sizes: Ints) -> None:
+@borrowing_kernel
+def count_neighbors(
+    near: Neighborhoods, segments: Ints, most: int, sizes: Ints, is_closed: Bools, found: Ints
+) -> None:
     """The size of each one's neighbourhood, counted no further than `most`."""
-    is_closed, found = np.zeros(len(near.lengths), np.bool_), np.empty(len(near.lengths), np.int64)
     for k, i in enumerate(segments):
         sizes[k] = _gather(near, i, most, is_closed, found)
 
 
-@kernel
-def count_by_radius(near: Neighborhoods, segments: Ints, radii: Floats, sizes: Ints) -> None:
+@borrowing_kernel
+def count_by_radius(
+    near: Neighborhoods, segments: Ints, radii: Floats, sizes: Ints, is_closed: Bools, found: Ints
+) -> None:
     """Add each neighbour to the column of the first of the rising `radii` that holds it."""
-    is_closed, found = np.zeros(len(near.lengths), np.bool_), np.empty(len(near.lengths), np.int64)
     for k, i in enumerate(segments):
         for j in found[: _gather(near, i, variable(-1), is_closed, found)]:
             sizes[k, np.searchsorted(radii, _distance(near, i, j))] += 1
 
 
-@kernel
+@borrowing_kernel
 def grow_clusters(
-    near: Neighborhoods, is_core: Bools, labels: Ints, queue: Ints, place: Ints, steps: int
+    near: Neighborhoods,
+    is_core: Bools,
+    labels: Ints,
+    queue: Ints,
+    place: Ints,
+    steps: int,
+    is_taken: Bools,
+    found: Ints,
 ) -> None:
     """DBSCAN in index order, for so many expansions. A cluster's label is its first core segment.
 
     `place` holds the next seed to try, and the head and tail of the queue, for the next call.
     """
-    is_taken, found = labels != NOISE, np.empty(len(labels), np.int64)
     seed, head, tail = place[0], place[1], place[2]
     while steps and seed < len(labels):
         if head < tail:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,14 @@ import numpy as np
 from warplens.analysis.corridors.grouping import Grouping
 from warplens.analysis.corridors.partition import Segments, partition
 from warplens.analysis.corridors.representative import mean_direction, representative
+from warplens.analysis.corridors.result import Corridor, Corridors
 from warplens.analysis.corridors.settings import CorridorSettings
 from warplens.analysis.corridors.suggestions import (
-    EntropyCurve,
     suggest_epsilon,
     suggest_min_length,
     suggest_min_lines,
     suggest_resolution,
 )
-from warplens.analysis.summary import quantity
 from warplens.arrays import Ints
 from warplens.data import Collection, CollectionLike, LatentSpace, Trajectory, as_collection
 from warplens.data.compatibility import check_comparable
@@ -26,71 +25,10 @@ from warplens.errors import InputError
 from warplens.kernels.segment_groups import NOISE
 from warplens.metrics import HaversineMetric, LatentMetric
 from warplens.metrics.choice import as_metric
-from warplens.names import counted
 from warplens.runtime import check_cancelled, serial_blas
 
 _STRAIGHT_ENOUGH = 0.6
 _NARROWINGS = 0.85 ** np.arange(6)
-
-
-@dataclass(frozen=True, eq=False)
-class Corridor:
-    """A cluster of segments.
-
-    Attributes:
-        representative: Its mean line, in the trajectories' own coordinates.
-        length: Of that line, in the result's `unit`.
-        segments: Its rows in the result's `segments`.
-        ids: The trajectories that it draws on.
-    """
-
-    representative: Trajectory
-    length: float
-    segments: Ints
-    ids: list[str]
-
-
-@dataclass(frozen=True, eq=False)
-class Corridors:
-    """What TRACLUS found.
-
-    Attributes:
-        clusters: The corridors, those of most segments first.
-        labels: For each of `segments`, its position in `clusters`, or −1.
-        settings: As used, with what was taken from the data.
-        entropy: The search for ε, if there was one.
-    """
-
-    clusters: list[Corridor]
-    segments: Segments
-    labels: Ints
-    settings: CorridorSettings
-    unit: str
-    entropy: EntropyCurve | None = None
-
-    @property
-    def coverage(self) -> float:
-        """The share of the segments' length that lies in corridors."""
-        lengths = self.segments.lengths
-        return float(lengths[self.labels != NOISE].sum() / lengths.sum()) if self.clusters else 0.0
-
-    @property
-    def sentence(self) -> str:
-        if not len(self.segments):
-            return "No corridors: no trajectory has a segment that is long enough."
-        epsilon, lines = quantity(self.settings.epsilon, self.unit), self.settings.min_lines
-        if not self.clusters:
-            advice = "Widen ε, or ask for fewer lines."
-            return f"No corridors at ε = {epsilon} and {counted(lines, 'line')}. {advice}"
-        busiest = max(len(each.ids) for each in self.clusters)
-        verb = "holds" if len(self.clusters) == 1 else "hold"
-        return (
-            f"{counted(len(self.clusters), 'corridor')} {verb} {self.coverage:.0%} of the "
-            f"segments’ length; the busiest draws on {counted(busiest, 'trajectory')}."
-        )
-
-    def __repr__(self) -> str:
-        return f"<Corridors: {self.sentence}>"
 
 
 @serial_blas
@@ -116,7 +54,7 @@ def traclus(
     members = list(runs)
     metric = _fitted_metric(members, local_metric)
     scale = metric.radius if isinstance(metric, HaversineMetric) else 1.0
-    origin = members[0].valid_states[0]
+    origin, columns = members[0].valid_states[0], members[0].columns
     curves = [metric.embed(run, origin) * scale for run in members]
     resolution = settings.resolution or suggest_resolution(curves)
     segments = partition(members, np.concatenate(curves), resolution, settings.allowance)
@@ -128,7 +66,7 @@ def traclus(
         return segments[segments.lengths >= least], least
 
     if not len(kept := long_enough(0)[0]):
-        return Corridors([], kept, np.zeros(0, np.int64), settings, metric.unit)
+        return Corridors([], kept, np.zeros(0, np.int64), settings, metric.unit, columns)
     trials = [settings.epsilon]
     if settings.epsilon is None:
         widest, curve = suggest_epsilon(kept, settings)
@@ -146,7 +84,7 @@ def traclus(
         if corridor := _corridor(runs, kept, rows, used, metric, len(clusters)):
             labels[rows] = len(clusters)
             clusters.append(corridor)
-    return Corridors(clusters, kept, labels, used, metric.unit, curve)
+    return Corridors(clusters, kept, labels, used, metric.unit, columns, curve)
 
 
 def fits_traclus(metric: LatentMetric) -> bool:

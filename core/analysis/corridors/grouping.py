@@ -9,7 +9,7 @@ import numpy as np
 from warplens.analysis.corridors.partition import Segments
 from warplens.analysis.corridors.settings import CorridorSettings
 from warplens.analysis.projection import principal_axes
-from warplens.arrays import Floats, Ints
+from warplens.arrays import Bools, Floats, Ints
 from warplens.kernels.segment_groups import (
     NOISE,
     Neighborhoods,
@@ -21,7 +21,7 @@ from warplens.progress import stage
 from warplens.runtime import run_all
 
 _LEAST_PERPENDICULAR = 2 * (math.sqrt(2) - 1)
-_WORK_PER_CALL = 2**26  # Segments × values, if each met all the others.
+_WORK_PER_CALL = 2**28  # Segments × values, if each met all the others.
 _SAMPLED = 2000
 
 
@@ -40,7 +40,9 @@ class Grouping:
         sizes = np.zeros((len(sample), len(radii)), np.int64)
         near = self._within(radii[-1])
         self._in_parts(
-            "Choosing ε", len(sample), lambda k: count_by_radius(near, sample[k], radii, sizes[k])
+            "Choosing ε",
+            len(sample),
+            lambda k: count_by_radius(near, sample[k], radii, sizes[k], *self._room()),
         )
         return sizes.cumsum(axis=1)
 
@@ -51,7 +53,7 @@ class Grouping:
         self._in_parts(
             "Finding dense places",
             count,
-            lambda k: count_neighbors(near, everyone[k], min_lines, sizes[k]),
+            lambda k: count_neighbors(near, everyone[k], min_lines, sizes[k], *self._room()),
         )
         is_core = sizes >= min_lines
         labels, queue, place = (
@@ -59,11 +61,15 @@ class Grouping:
             np.empty(count, np.int64),
             np.zeros(3, np.int64),
         )
+        room = self._room()
         with stage("Growing corridors", is_core.sum()) as advance:
             while place[0] < count:
-                grow_clusters(near, is_core, labels, queue, place, self._per_call)
+                grow_clusters(near, is_core, labels, queue, place, self._per_call, *room)
                 advance(self._per_call)
         return labels
+
+    def _room(self) -> tuple[Bools, Ints]:
+        return np.zeros(len(self._segments), np.bool_), np.empty(len(self._segments), np.int64)
 
     def _in_parts(self, name: str, count: int, work: Callable[[slice], None]) -> None:
         with stage(name, count) as advance:

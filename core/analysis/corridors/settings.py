@@ -17,6 +17,7 @@ class CorridorSettings(Declared):
     """One that is None is taken from the data, so that it follows the data's scale."""
 
     key, title = "traclus", "TRACLUS"
+    from_data = "epsilon", "min_lines", "min_trajectories", "resolution", "min_length"
 
     epsilon = _length("The largest distance between neighbouring segments.", may_be_zero=False)
     min_lines: Any = param.Integer(
