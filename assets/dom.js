@@ -56,3 +56,10 @@ export function fillTrack(slider) {
 export function rounded(value, digits) {
   return String(Number(Number(value).toPrecision(digits)));
 }
+
+/** Hand the browser a file to save. */
+export function saveFile(name, pieces) {
+  const href = URL.createObjectURL(new Blob(pieces));
+  html("a", {href, download: name}).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}

@@ -52,7 +52,7 @@ SAMPLES: dict[str, Sample] = {
             "harbour",
             "Ships in New York harbour",
             "Longitude and latitude of voyages in early December 2020, from Tracktable.",
-            ("voyage/0", "voyage/1"),
+            ("voyage/35", "voyage/123"),
         ),
         Sample(
             "teaching",
