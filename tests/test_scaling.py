@@ -10,7 +10,7 @@ import zarr
 from cluster import LoopbackCluster
 
 import warplens as wl
-from warplens import cluster as clusters
+from warplens import scheduling
 from warplens.errors import Cancelled
 from warplens.progress import reporting_to
 from warplens.runtime import cancellable
@@ -94,11 +94,11 @@ def test_a_cluster_compares_ensembles(cluster, runs):
 
 
 def test_a_server_shares_its_cluster_with_large_jobs_only(cluster):
-    with clusters.sharing(cluster.client):
-        assert clusters.client_for(None, None, lambda: 1e12) is cluster.client
-        assert clusters.client_for(None, None, lambda: 1e6) is None
-        assert clusters.client_for(None, 1, lambda: 1e12) is None
-    assert clusters.client_for(None, None, lambda: 1e12) is None
+    with scheduling.sharing(cluster.client):
+        assert scheduling.client_for(None, None, lambda: 1e12) is cluster.client
+        assert scheduling.client_for(None, None, lambda: 1e6) is None
+        assert scheduling.client_for(None, 1, lambda: 1e12) is None
+    assert scheduling.client_for(None, None, lambda: 1e12) is None
 
 
 def test_the_commands_take_a_scheduler(cluster, run):

@@ -21,12 +21,12 @@ from warplens.app.flags import (
 )
 from warplens.app.inputs import collection_measure, load_pair
 from warplens.app.overrides import OPTIONS
-from warplens.cluster import connected
 from warplens.data import Collection
 from warplens.data.trajectory import described
 from warplens.io import open_shards, writing
 from warplens.io.matrices import SUFFIXES, write_csv, write_matrix
 from warplens.runtime import core_count
+from warplens.scheduling import connected
 from warplens.search import MatrixJob
 
 _OUTPUT_HELP = "A .csv or .npy file, or a .zarr folder, which resumes. Default: print CSV."

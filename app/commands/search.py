@@ -23,9 +23,9 @@ from warplens.app.flags import (
     with_flags,
 )
 from warplens.app.inputs import collection_measure, load_pair, pick
-from warplens.cluster import connected
 from warplens.data.selection import take_steps
 from warplens.io.writing import inert_text
+from warplens.scheduling import connected
 from warplens.search import Index
 from warplens.search.index import Neighbors
 

@@ -10,7 +10,6 @@ import param
 from numpy.typing import ArrayLike
 
 from warplens.arrays import Floats, Ints
-from warplens.cluster import client_for
 from warplens.data import (
     CollectionLike,
     Trajectory,
@@ -35,6 +34,7 @@ from warplens.metrics.choice import as_metric
 from warplens.metrics.norms import PlainMetric
 from warplens.progress import stage
 from warplens.runtime import run_all
+from warplens.scheduling import client_for
 
 
 class Measure(Declared):

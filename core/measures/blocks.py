@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.cluster import Call, Cluster
 from warplens.data import Trajectory
 from warplens.data.shards import Shard
 from warplens.progress import stage
+from warplens.scheduling import Call, Cluster
 
 WORK_PER_BLOCK = 4e9  # Cells of few dimensions, which take a second or two.
 MOST_PER_SHARD = 2048

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.cluster import client_for
 from warplens.data import CollectionLike, Trajectory, TrajectoryLike, as_trajectories, as_trajectory
 from warplens.data.shards import Shard
 from warplens.errors import InputError
@@ -22,6 +21,7 @@ from warplens.measures.embedding import EmbeddingMeasure
 from warplens.measures.scanner import Scanner
 from warplens.progress import stage
 from warplens.runtime import core_count, run_all
+from warplens.scheduling import client_for
 from warplens.search.bounds import Bound, Bounds
 from warplens.search.cascade import Cascade, Found
 from warplens.search.remote import RemoteSearch

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from warplens.cluster import client_for
 from warplens.data import CollectionLike
 from warplens.data.shards import Shards
 from warplens.errors import InputError
@@ -25,6 +24,7 @@ from warplens.measures.blocks import (
     compute_blocks,
     total_work,
 )
+from warplens.scheduling import client_for
 from warplens.search.fingerprints import Opaque, of_measure
 from warplens.search.survey import Survey
 

@@ -8,13 +8,13 @@ from uuid import uuid4
 
 import numpy as np
 
-from warplens.cluster import Call, Cluster
 from warplens.data import Trajectory
 from warplens.data.shards import Shard
 from warplens.measures.blocks import work_of
 from warplens.measures.curve import Curve
 from warplens.measures.scanner import Scanner
 from warplens.progress import stage
+from warplens.scheduling import Call, Cluster
 from warplens.search.cascade import Found, ranked, widened
 
 _MOST_PER_SHARD = 50_000
