@@ -1,6 +1,6 @@
 """From the flags of a command line to a study of an ensemble."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -40,6 +40,7 @@ def study_from_flags(
     match_by: str | None,
     tail: float = TAIL,
     threads: int | None = None,
+    client: Any = None,
     statistic: str = "tail_mean",
 ) -> EnsembleStudy:
     """Of several episodes that the flags leave open, the one with the highest `statistic`."""
@@ -49,7 +50,7 @@ def study_from_flags(
     first, second = pairs[0][0][0], pairs[0][1][0]
     everyone = (Ensemble([run for pair in pairs for run in pair[side]]) for side in (0, 1))
     recipe = groups.without_unfit_window(wl.recommended(first, second), *everyone)
-    distances = Distances(fitted_measure(settings, recipe, runs, others), threads)
+    distances = Distances(fitted_measure(settings, recipe, runs, others), threads, client)
     terminal.note(terminal.describe(distances.measure))
     chosen = 0
     if len(pairs) > 1:

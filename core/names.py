@@ -20,6 +20,12 @@ def letters(name: str) -> tuple[str, ...]:
     return tuple(word for word in words(name) if not word.isdecimal())
 
 
+def names_weights(name: str) -> bool:
+    return any(
+        word in ("weight", "weights", "probability", "probabilities") for word in letters(name)[-1:]
+    )
+
+
 def numbers(name: str) -> tuple[int, ...]:
     return tuple(int(word[:100]) for word in words(name) if word.isdecimal())
 

@@ -64,3 +64,9 @@ def planted(rng, particles, members, step, reach):
     moved = particles.copy()
     moved[members] += reach * radius * ramp[:, None] * direction / np.linalg.norm(direction)
     return moved
+
+
+def open_page(visitor, url, **query):
+    visitor.go(url, page="ensemble", **query)
+    visitor.card("Distance matrix").wait_for()
+    return visitor.settle()

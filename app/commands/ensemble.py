@@ -17,6 +17,7 @@ from warplens.app.flags import (
     AsJson,
     File,
     Flags,
+    Scheduler,
     SecondFile,
     Threads,
     measure_flags,
@@ -25,6 +26,7 @@ from warplens.app.flags import (
 )
 from warplens.app.gate import FailAbove, enforce
 from warplens.app.inputs import load_pair
+from warplens.cluster import connected
 from warplens.errors import InputError
 
 _GROUP = "an id, a pattern with *, or label:NAME."
@@ -47,6 +49,7 @@ def ensemble(
         str, typer.Option(help=f"What --fail-above looks at. One of: {', '.join(STATISTICS)}.")
     ] = "value",
     threads: Threads = None,
+    scheduler: Scheduler = None,
     *,
     settings: Flags,
     reading: Flags,
@@ -56,9 +59,20 @@ def ensemble(
         raise InputError(f"--fail-on cannot be {fail_on!r}. Choose from: {', '.join(STATISTICS)}.")
     runs, others = load_pair(file, file_b, reading)
     ranked_by = "tail_mean" if fail_above is None else fail_on
-    with terminal.progress():
+    with connected(scheduler) as client, terminal.progress():
         study = study_from_flags(
-            runs, others, a, b, settings, method, weights, match_by, tail, threads, ranked_by
+            runs,
+            others,
+            a,
+            b,
+            settings,
+            method,
+            weights,
+            match_by,
+            tail,
+            threads,
+            client,
+            ranked_by,
         )
         lines = [json.dumps(_record(study), indent=2)] if as_json else list(_lines(study))
     for line in lines:

@@ -82,10 +82,10 @@ class Branches:
 
 
 def find_branches(
-    ensemble: EnsembleLike, measure: Measure, *, threads: int | None = None
+    ensemble: EnsembleLike, measure: Measure, *, threads: int | None = None, client: Any = None
 ) -> Branches:
     """The branches that a fitted measure sees in an ensemble; one, unless there is evidence."""
-    particles, distances = as_ensemble(ensemble), Distances(measure, threads)
+    particles, distances = as_ensemble(ensemble), Distances(measure, threads, client)
     return branches_of(particles, distances, Horizon.of(particles.particles), MOST_CLUSTERED)
 
 

@@ -106,6 +106,7 @@ def compare_ensembles(
     *,
     tail: float = TAIL,
     threads: int | None = None,
+    client: Any = None,
 ) -> EnsembleComparison:
     """Compare two ensembles, either of which may be one trajectory.
 
@@ -114,8 +115,11 @@ def compare_ensembles(
             of the same identity. "transport" is the least mean over all couplings: the exact
             1-Wasserstein distance. "energy" is 2 E d(X, Y) − E d(X, X') − E d(Y, Y').
         tail: The share of the weight that the tail mean is taken over.
+        threads, client: As for `Measure.pairwise`.
     """
-    return compared(as_ensemble(x), as_ensemble(y), Distances(measure, threads), method, tail)
+    return compared(
+        as_ensemble(x), as_ensemble(y), Distances(measure, threads, client), method, tail
+    )
 
 
 def compared(

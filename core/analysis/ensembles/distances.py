@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -18,17 +19,18 @@ _KEPT_MATRICES = 16
 class Distances:
     """Those under one fitted measure. It remembers its latest matrices, which are read-only."""
 
-    def __init__(self, measure: Measure, threads: int | None = None) -> None:
+    def __init__(self, measure: Measure, threads: int | None = None, client: Any = None) -> None:
         if not isinstance(measure, Measure):
             raise InputError(f"Give a measure, such as wl.DTWMeasure(), not {measure!r:.40}.")
-        self.measure, self._threads = measure, threads
+        self.measure, self._threads, self._client = measure, threads, client
         self.between = lru_cache(_KEPT_MATRICES)(self.afresh)
 
     def within(self, particles: Particles) -> Floats:
         return self.between(particles, None)
 
     def afresh(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory] | None) -> Floats:
-        matrix = self.measure.pairwise(xs, ys, threads=self._threads)
+        client = self._client if max(len(xs), len(ys or ())) > 1 else None
+        matrix = self.measure.pairwise(xs, ys, threads=self._threads, client=client)
         if not np.isfinite(matrix).all():
             i, j = np.argwhere(~np.isfinite(matrix))[0]
             raise InputError(

@@ -15,12 +15,11 @@ from warplens.arrays import Floats
 from warplens.data import Collection, Ensemble, Trajectory
 from warplens.errors import InputError
 from warplens.measures import Measure
-from warplens.names import letters, listed
+from warplens.names import letters, listed, names_weights
 
 EVERYTHING, EQUAL, IN_ORDER = "*", "equal", "order"
 
 _LABEL = "label:"
-_WEIGHT_WORDS = {"weight", "weights", "probability", "probabilities"}
 
 
 def members(runs: Collection, group: str) -> list[Trajectory]:
@@ -96,8 +95,7 @@ def numeric_fields(particles: Sequence[Trajectory]) -> list[str]:
 
 
 def usual_weights(particles: Sequence[Trajectory]) -> str:
-    named = (name for name in numeric_fields(particles) if _WEIGHT_WORDS & set(letters(name)[-1:]))
-    return next(named, EQUAL)
+    return next(filter(names_weights, numeric_fields(particles)), EQUAL)
 
 
 def ensembles_of(

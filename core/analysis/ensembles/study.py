@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pkgutil import resolve_name
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -163,9 +163,12 @@ def study_ensembles(
     *,
     tail: float = TAIL,
     threads: int | None = None,
+    client: Any = None,
 ) -> EnsembleStudy:
     """Compare as `compare_ensembles` does, and find the branches of y and where they go wrong."""
-    return studied(as_ensemble(x), as_ensemble(y), Distances(measure, threads), method, tail)
+    return studied(
+        as_ensemble(x), as_ensemble(y), Distances(measure, threads, client), method, tail
+    )
 
 
 def studied(
