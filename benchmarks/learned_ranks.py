@@ -10,7 +10,7 @@ import warplens as wl
 from warplens.learned.measures import LearnedMeasure
 from warplens.measures.embedding import EmbeddingMeasure
 
-EPSILONS = 25, 50, 100, 200, 400, 800
+EPSILONS = 200, 250, 300, 350, 400, 500, 600, 800, 1000, 1400
 twin_ranks = partial(wl.twin_ranks, downsampling=[0.6], least_steps=30)
 
 
@@ -26,7 +26,7 @@ class EndsMeasure(EmbeddingMeasure):
 def tuned(name: str, trips: Sequence[wl.Trajectory]) -> wl.Measure:
     """With the ε that does best at 60% dropped, on trips that are not in the test."""
     tried = {str(e): wl.measure(name, local_metric="haversine", epsilon=e) for e in EPSILONS}
-    table = twin_ranks(trips, tried, queries=300, sizes=[1500], distortion=[]).table()
+    table = twin_ranks(trips, tried, queries=300, sizes=[5000], distortion=[]).table()
     ranks = {epsilon: row["60% dropped"] for epsilon, row in table.items()}
     print(name, ranks, file=sys.stderr)
     return tried[min(ranks, key=ranks.get)]

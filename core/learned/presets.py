@@ -1,4 +1,4 @@
-"""Options for a minute or two on a CPU, for a quarter of an hour, and as in the papers."""
+"""Options for a minute or two on a CPU, for up to twenty minutes, and as in the papers."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ _T2VEC = _SHORT_RUN | {
     "neighbors": 10,
 }
 _TRJSR = _SHORT_RUN | {
-    "steps": 2000,
+    "steps": 1000,
     "batch_size": 16,
     "learning_rate": 0.002,
     "validate_every": 250,
@@ -34,7 +34,7 @@ _QUICK = {"steps": 800, "validate_every": 100}
 PRESETS: dict[str, dict[str, dict[str, Any]]] = {
     "quick": {
         "t2vec": _T2VEC | _QUICK | {"batch_size": 64, "size": 128, "cells": 3000},
-        "trjsr": _TRJSR | _QUICK | {"blocks": 1},
+        "trjsr": _TRJSR | _QUICK | {"steps": 400, "blocks": 1},
     },
     "cpu": {"t2vec": _T2VEC, "trjsr": _TRJSR},
     "paper": {"t2vec": {}, "trjsr": {}},
