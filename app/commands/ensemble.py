@@ -26,8 +26,8 @@ from warplens.app.flags import (
 )
 from warplens.app.gate import FailAbove, enforce
 from warplens.app.inputs import load_pair
-from warplens.cluster import connected
 from warplens.errors import InputError
+from warplens.scheduling import connected
 
 _GROUP = "an id, a pattern with *, or label:NAME."
 _LISTED_PARTICLES = 8
