@@ -76,6 +76,3 @@ def _is_unsaved(measure: Measure) -> bool:
 def _supplied_name(selection: Selection) -> str | None:
     name = selection.flat_settings.get("local_metric")
     return name if name in selection.metrics else None
-
-
-_measure_lines = measure_lines

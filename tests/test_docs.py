@@ -15,10 +15,12 @@ RUNNABLE = [
 
 
 @pytest.mark.parametrize("page", RUNNABLE, ids=lambda page: page.name)
-def test_examples_run(page, monkeypatch, tmp_path):
+def test_examples_run(page, monkeypatch, tmp_path, request):
     monkeypatch.chdir(tmp_path)
     examples = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.S)
     assert examples
+    if "import torch" in "".join(examples):
+        request.getfixturevalue("torch")
     exec("".join(examples), {})
 
 

@@ -278,4 +278,4 @@ for use in (lambda: wl.measure("t2vec", model="m"), lambda: wl.SoftDTWLoss, lamb
     printed = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
-    assert printed.stdout.count("pip install 'warplens[torch]'") == 3
+    assert printed.stdout.count("[torch]") == 3

@@ -1,14 +1,9 @@
 """PyTorch, or an error that says how to get it."""
 
-from warplens.errors import InputError
+from typing import Any, TypeAlias
 
-try:
-    import torch
-    from torch import Tensor, nn
-    from torch.nn import functional
-except ImportError:
-    raise InputError(
-        "Learned measures and losses need PyTorch. Run: pip install 'warplens[torch]'."
-    ) from None
+from warplens.extras import require
 
-__all__ = ["Tensor", "functional", "nn", "torch"]
+torch = require("torch", "torch", "A learned measure or loss")
+nn, functional = torch.nn, torch.nn.functional
+Tensor: TypeAlias = Any

@@ -1,7 +1,6 @@
 """Soft-DTW as a loss for PyTorch."""
 
 import math
-from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,7 +17,7 @@ from warplens.measures import SoftDTWMeasure
 from warplens.measures.curve import NO_TIMES
 from warplens.measures.soft_dtw import MOST_EXPECTED_CELLS, check_expected_cells
 
-Batch: TypeAlias = "Tensor | Sequence[Tensor]"
+Batch: TypeAlias = Any  # A tensor, or a list of them.
 _PROBE = 1e-3  # The price on timing whose effect is measured, as a share of gamma.
 _LEAST_GAMMA = 1e-100
 
@@ -122,7 +121,7 @@ class SoftDTWLoss(nn.Module):  # type: ignore[misc]
 
 
 def _ragged(name: str, batch: Batch, lengths: ArrayLike | None) -> Ragged:
-    if isinstance(batch, Tensor) and batch.ndim == 3 and batch.numel():
+    if isinstance(batch, torch.Tensor) and batch.ndim == 3 and batch.numel():
         size, steps = batch.shape[:2]
         if lengths is None:
             return Ragged(batch.flatten(0, 1), np.full(size, steps))
@@ -131,7 +130,7 @@ def _ragged(name: str, batch: Batch, lengths: ArrayLike | None) -> Ragged:
         return Ragged(batch[counting.to(batch.device)], counts)
     members = batch if isinstance(batch, list | tuple) and lengths is None else ()
     are_usable = all(
-        isinstance(each, Tensor) and each.ndim == 2 and each.numel() for each in members
+        torch.is_tensor(each) and each.ndim == 2 and each.numel() for each in members
     )
     if not are_usable or len({each.shape[1] for each in members}) != 1:
         raise InputError(

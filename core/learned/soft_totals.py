@@ -63,7 +63,7 @@ class _SoftTotals(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
-    def backward(context: Any, of_totals: Tensor) -> tuple[Tensor | None, ...]:
+    def backward(context: Any, of_totals: Tensor) -> tuple[Any, ...]:
         lengths, *gradients = context.saved_tensors
         of_x, of_y = (
             gradient * of_totals.repeat_interleave(counts)[:, None] if is_needed else None
