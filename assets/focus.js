@@ -2,6 +2,7 @@
 // says where its rows are drawn.
 
 const LEAST_DRAG = 6; // Pixels.
+const LEAST_ROWS = 12; // In view, so that a spike shows among its neighbours.
 
 function extent(columns, first, last) {
   let low = Infinity,
@@ -46,14 +47,15 @@ export class Follower {
     const {track, kind, plot} = this;
     this.wanted = last < track.x.length ? null : [first, last];
     if (this.wanted) return;
-    const axes = (kind === "profile" ? ["x"] : ["x", "y"]).map((axis) => {
-      const columns = [track[axis], track[`${axis}1`] ?? []];
-      return {...extent(columns, first, last), all: extent(columns, 0, track.x.length - 1).size};
-    });
+    const margin = Math.ceil(Math.max(0.4 * (last - first), (LEAST_ROWS - last + first) / 2));
+    const rows = [Math.max(first - margin, 0), Math.min(last + margin, track.x.length - 1)];
+    const axes = (kind === "profile" ? ["x"] : ["x", "y"]).map((axis) =>
+      extent([track[axis], track[`${axis}1`] ?? []], ...rows),
+    );
     if (!axes.every(({size}) => size >= 0)) return;
     const {x_range, y_range, bbox} = plot.frame;
-    let sizes = axes.map(({size, all}) => 1.5 * size + Math.min(0.06 * all, size + 6e-3 * all) || 1);
-    if (kind === "plane") sizes = sizes.map(() => Math.max(...sizes, 8));
+    let sizes = axes.map(({size}) => 1.1 * size || 1);
+    if (kind === "plane") sizes = sizes.map(() => Math.max(...sizes));
     if (plot.model.match_aspect) {
       const scale = Math.max(sizes[0] / bbox.width, sizes[1] / bbox.height);
       sizes = [scale * bbox.width, scale * bbox.height];
@@ -61,8 +63,7 @@ export class Follower {
     const [xrs, yrs = new Map()] = axes.map(({low, high}, k) => {
       const range = [x_range, y_range][k],
         [least, most] = range.bounds ?? [-Infinity, Infinity];
-      const half = Math.max(sizes[k], kind === "profile" && 0.06 * axes[k].all) / 2;
-      const middle = (low + high) / 2;
+      const [middle, half] = [(low + high) / 2, sizes[k] / 2];
       return new Map([
         [range, {start: Math.max(middle - half, least), end: Math.min(middle + half, most)}],
       ]);

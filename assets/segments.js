@@ -77,7 +77,8 @@ export function render({model, el}) {
   });
   follow(model, "chosen", () => {
     chosen = model.chosen.length ? model.chosen : null;
-    if (!chosen) for (const follower of followers.values()) follower.release(false);
+    // The plane's zoom outlasts a change of settings.
+    if (!chosen) for (const each of followers.values()) each.release(each.kind !== "plane");
     mark();
   });
   findPlots();

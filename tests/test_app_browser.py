@@ -48,7 +48,7 @@ def expect_distance(visitor, result):
     distance = visitor.page.locator("[data-name=distance]")
     expect(distance.locator("data")).to_have_attribute("value", repr(result.value))
     expect(distance.locator("h3")).to_have_text(result.diagnostics["title"])
-    expect(visitor.page.locator("h1")).to_have_text(summarize(result))
+    expect(visitor.page.locator(".facts")).to_contain_text(summarize(result))
     visitor.settle()
 
 
@@ -56,6 +56,7 @@ def expect_result(visitor, measure, a, b):
     expect_distance(visitor, result := measure.compare(a, b))
     distance = visitor.page.locator("[data-name=distance] data")
     expect(distance).to_have_text(quantity(result.value, digits=4))
+    expect(visitor.page.locator("h1")).to_have_text(wl.explain(a, b, measure).sentence)
     assert visitor.figure("worst") == result.local_costs[result.bottleneck_index]
     assert visitor.figure("shape") == result.shape_distortion
     assert visitor.figure("timing") == result.timing_distortion

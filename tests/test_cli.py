@@ -20,7 +20,7 @@ def test_compare_uses_the_recipe_fitted_on_both_files(run):
     code, out, err = run("compare a.npy b.npy")
     assert code == 0
     assert f"Normalised DTW      {expected.value!r}" in out
-    assert out.startswith(summarize(expected))
+    assert out.startswith(f"{wl.explain(a, b).sentence}\n{summarize(expected)}")
     assert "fitted on all 2 trajectories" in err
 
 

@@ -135,7 +135,7 @@ def test_the_sentence_is_honest_about_the_extremes():
     assert unrelated.sentence.startswith("A and B have no route in common")
     assert unrelated.divergence is None and not unrelated.segments
     assert "in reverse" in wl.explain(route(), route()[::-1]).sentence
-    (shift,) = wl.explain(route(), route() + [0, 0, 0, 0.4]).segments
+    (shift,) = wl.explain(route(), route() + np.array([0, 0, 0, 0.4])).segments
     assert (shift.kind, shift.steps_a) == ("offset", (0, 119))
 
 

@@ -51,7 +51,8 @@ class Findings:
     @property
     def pairing(self) -> TrajectoryComparison | None:
         """What the routes and the cursor follow: the result, or else the Fréchet distance's."""
-        return (self.space and self.space.frechet) if self.is_unaligned else self.result
+        frechet = self.space.frechet if self.space else None
+        return frechet if self.is_unaligned else self.result
 
 
 class Finder:

@@ -86,7 +86,7 @@ class Chart:
 
     def zoom_along_x(self) -> None:
         for tool in self.plot.tools:
-            tool.dimensions = "width"
+            tool.update(dimensions="width")
 
     def mark(self, marker: Glyph) -> ColumnDataSource:
         """A source of points that are drawn on top, and whole even at the frame's edge."""

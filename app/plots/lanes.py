@@ -36,10 +36,10 @@ class Lanes(Figure[TrajectoryComparison, Closeup]):
         chart = Chart(Axis(counts=True), Axis(), grid_level=None, min_border_left=104, **ranges)
         chart.zoom_along_x()
         self._track = chart.for_overlay("track", "x", "y", "clock")
-        chart.x.model.formatter = CustomJSTickFormatter(
-            args={"track": self._track}, code=_CLOCK_LABEL
-        )
-        chart.y.model.ticker = FixedTicker(ticks=[])
+        clock = CustomJSTickFormatter(args={"track": self._track}, code=_CLOCK_LABEL)
+        chart.x.model.update(formatter=clock)
+        self._lanes = FixedTicker(ticks=[])
+        chart.y.model.update(ticker=self._lanes)
         self._focus = new_source("x0", "x1")
         self._framed: TrajectoryComparison | None = None
         super().__init__(chart, heading=heading, cursor="rule")
@@ -57,8 +57,10 @@ class Lanes(Figure[TrajectoryComparison, Closeup]):
             self.chart.x.name("Time of A, along the alignment", Walk.of(result).time_unit)
             self.card.resets += 1
         plot.y_range.update(start=lanes - 0.5, end=-0.5, reset_start=lanes - 0.5, reset_end=-0.5)
-        self.chart.y.model.ticker.ticks = list(range(len(labels)))
-        self.chart.y.model.major_label_overrides = dict(enumerate(map(PlainText, labels)))
+        self._lanes.ticks = list(range(len(labels)))
+        self.chart.y.model.major_label_overrides = {
+            k: PlainText(text=label) for k, label in enumerate(labels)
+        }
         edges = [[closeup.focus.start - 0.5], [closeup.focus.stop - 0.5]]
         is_all = closeup.focus.stop - closeup.focus.start == count
         self._focus.data = dict(zip(["x0", "x1"], [[], []] if is_all else edges, strict=True))

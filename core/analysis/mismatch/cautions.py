@@ -78,7 +78,7 @@ def _pressed_window(trail: Trail, _: list[Segment]) -> Found:
     # A path that is at the edge by chance would gain nothing by crossing it.
     if (count := len(at_edge)) >= max(3, 0.05 * len(rows)) and gains.sum() > 0:
         text = f"{count / len(rows):.0%} of the path is pressed against the window."
-        wider = {window.width: 2 * getattr(window, window.width)}
+        wider = {window.width: 2 * getattr(window, window.width) or 1}
         yield Caution("window", text, "Widen it", {"window": window.key} | wider)
 
 

@@ -24,7 +24,7 @@ from warplens.metrics import (
 )
 from warplens.metrics.norms import PlainMetric
 
-_MOST_VALUES = 2**20  # Rows × dimensions that shares are taken from.
+_MOST_VALUES = 2**17  # Rows × dimensions that shares are taken from.
 
 
 class Residuals(NamedTuple):
@@ -91,9 +91,8 @@ def residuals(trail: Trail, positions: Floats) -> Residuals | None:
         (mean, s, _), (other, t, _) = np.hsplit(x, 3), np.hsplit(y, 3)
         size = np.hypot((other - mean) * np.hypot(1 / s, 1 / t), s / t - t / s) / np.sqrt(2)
         return Residuals(columns, np.copysign(size, other - mean), metric.norm)
-    is_velocity = isinstance(metric, VelocityAugmentedMetric)
     if isinstance(metric, GaussianBeliefMetric) or (
-        is_velocity and _keeps_dimensions(metric.base_metric)
+        isinstance(metric, VelocityAugmentedMetric) and _keeps_dimensions(metric.base_metric)
     ):
         own, beside = np.hsplit(y - x, 2)  # A dimension answers for its spread or velocity too.
         join = {CITYBLOCK: np.add, CHEBYSHEV: np.maximum}.get(metric.norm or -1, np.hypot)

@@ -61,7 +61,7 @@ def find_segments(trail: Trail, shape: Shape) -> tuple[list[Segment], Segment | 
     of_shape = [named[rows.start] for rows in dearest]
     of_timing = [_of_timing(trail, slip, stretches) for slip in slips]
     lasting = [named[rows.start] for rows in earliest if named[rows.start].kind != "spike"]
-    divergence = min([*lasting, *of_timing], key=lambda each: each.rows, default=None)
+    divergence = min([*lasting, *of_timing], key=_onset, default=None)
     if shape.is_unrelated and not shape.is_shifted:
         divergence = None
 
@@ -113,6 +113,11 @@ def responsible_dimensions(trail: Trail, rows: slice) -> dict[str, float]:
     return {names[k]: float(shares[k]) for k in order[:_MOST_DIMENSIONS] if shares[k] >= least}
 
 
+def _onset(segment: Segment) -> tuple[int, bool]:
+    """Of an unmatched beginning and the lag that it leaves, the lag says more."""
+    return segment.rows[0], segment.kind == "unmatched"
+
+
 def _with_catching_up(stretches: list[slice], slips: list[Slip]) -> tuple[list[slice], list[Slip]]:
     """A path warps into and out of an offset to make it cheaper. That is no matter of timing."""
     bounds = np.array([[rows.start, rows.stop] for rows in stretches], np.int64).reshape(-1, 2)
@@ -121,7 +126,8 @@ def _with_catching_up(stretches: list[slice], slips: list[Slip]) -> tuple[list[s
         sizes = bounds[:, 1] - bounds[:, 0]
         room = np.maximum(bounds[:, 0] - slip.rows.stop, slip.rows.start - bounds[:, 1])
         is_large = (sizes > _SPIKE_STEPS) & (3 * sizes >= slip.rows.stop - slip.rows.start)
-        if (near := np.flatnonzero(is_large & (room <= 1 + sizes // 4))).size:
+        near = np.flatnonzero(is_large & (room <= 1 + sizes // 4))
+        if len(near) and slip.rows.start > 0:
             start, stop = bounds[near[0], 0], bounds[near[-1], 1]
             start, stop = min(start, slip.rows.start), max(stop, slip.rows.stop)
             within = np.flatnonzero((bounds[:, 1] > start) & (bounds[:, 0] < stop))
@@ -134,12 +140,14 @@ def _with_catching_up(stretches: list[slice], slips: list[Slip]) -> tuple[list[s
 
 def _of_shape(trail: Trail, shape: Shape, timing: Timing, rows: slice) -> Segment:
     spans, worst = trail.spans(rows), rows.start + int(trail.costs[rows].argmax())
-    if rows.stop - rows.start > _SPIKE_STEPS and trail.outlier_at(worst):
-        # Under a maximum or squared costs, a path makes a long detour to get nearer to a spike.
-        straight = np.linspace(*spans.T, rows.stop - rows.start).round().astype(np.int64)
-        if trail.walk.is_maximum or np.median(trail.apart(*straight.T)) <= shape.threshold:
-            spike = describe(trail, slice(worst, worst + 1), "spike")
-            return replace(spike, share=trail.share(rows))
+    # Under a maximum or squared costs, a path makes a long detour to get nearer to a spike.
+    if (
+        rows.stop - rows.start > _SPIKE_STEPS
+        and trail.outlier_at(worst)
+        and (trail.walk.is_maximum or np.median(trail.gaps_in_line(rows)) <= shape.threshold)
+    ):
+        spike = describe(trail, slice(worst, worst + 1), "spike")
+        return replace(spike, share=trail.share(rows))
     shorter, longer = np.sort(np.ptp(spans, axis=1))
     is_overhang = shorter == 0 < longer - 1 and (rows.start == 0 or rows.stop == len(trail.at))
     if min(longer + 1, rows.stop - rows.start) <= _SPIKE_STEPS and not is_overhang:
@@ -150,7 +158,7 @@ def _of_shape(trail: Trail, shape: Shape, timing: Timing, rows: slice) -> Segmen
             return describe(trail, rows, "unmatched", side)
     durations = [float(np.ptp(trail.clocks[k][spans[k]])) for k in (0, 1)]
     side = int(durations[1] > durations[0])
-    gained = min(timing.change_across(rows) * (1 if side else -1), float(np.ptp(durations)))
+    gained = min(timing.change_across(rows) * (1 if side else -1), 3 * float(np.ptp(durations)))
     least = max(0.35 * durations[side], 2.5 * timing.tick)
     if trail.walk.is_monotone and (is_overhang or gained > least):
         return describe(trail, rows, "unmatched", side)

@@ -41,13 +41,15 @@ class Timing:
         intervals = [float(np.median(np.diff(c))) if len(c) > 1 else np.inf for c in trail.clocks]
         self.tick = max(*intervals, self._duration / _MOST_ANCHORS)
         is_calm = ~np.isnan(trail.walk.costs) & trail.walk.is_monotone
-        is_calm &= not (shape.is_unrelated or shape.is_shifted)
-        for rows in shape.stretches:
-            is_calm[rows] = False
+        is_calm &= not (shape.is_unrelated or shape.is_shifted or shape.is_in_step)
+        for stretch in shape.stretches:
+            is_calm[stretch] = False
         rows = np.flatnonzero(is_calm & np.isfinite(self.tick))
         rows = np.union1d(rows[:: len(rows) // (2 * _MOST_ANCHORS) + 1], rows[-1:])
         doubts = self._doubts(rows, shape.noise, intervals) if len(rows) else np.empty(0)
         if np.isfinite(doubts).any():  # Where a path begins and ends is not in doubt.
+            if rows[0] > trail.body.start:
+                rows, doubts = np.r_[trail.body.start, rows], np.r_[self.tick, doubts]
             doubts[np.isin(rows, [trail.body.start, trail.body.stop - 1])] = self.tick
         self.anchors, self._doubt = rows[np.isfinite(doubts)], doubts[np.isfinite(doubts)]
         self._lags = np.diff(trail.elapsed[self.anchors]).ravel()
@@ -66,6 +68,7 @@ class Timing:
         if len(self.anchors) < 2:
             return []
         jumps = np.diff(self._lags, prepend=self._lags[0])
+        # The lag after a mismatch at the very start goes to place 0, and so stays a lag.
         places = np.searchsorted(self.anchors, [rows.start for rows in mismatches])
         jumps[places[places < len(jumps)]] = 0
         lags = jumps.cumsum()
@@ -76,7 +79,10 @@ class Timing:
             delay, span = lags[last] - lags[first], self._times[last] - self._times[first]
             share = _LEAST_SUDDEN_SHARE if abs(delay) > _SUDDEN_SLOPE * span else _LEAST_SHARE
             least = _LEAST_STEPS * self.tick, share * self._duration
-            if abs(delay) * (1 + 1e-9) >= max(*least, self._doubt[[first, last]].max()):
+            # A surer anchor farther out, at much the same lag, vouches for each end.
+            before = (self._doubt + np.abs(lags - lags[first]))[: first + 1].min()
+            after = (self._doubt + np.abs(lags - lags[last]))[last:].min()
+            if abs(delay) * (1 + 1e-9) >= max(*least, 1.25 * before, 1.25 * after):
                 rows = slice(int(self.anchors[first]), int(self.anchors[last]) + 1)
                 found.append(Slip(rows, float(delay)))
         return found

@@ -69,6 +69,16 @@ class Trail:
         """The length between valid states: by default, i of A and j of B."""
         return self.as_lengths(self._between(*sides, i, j))
 
+    def line(self, rows: slice, count: int) -> Floats:
+        """So many positions on the straight way through these rows."""
+        first, last = self.spans(rows).T
+        return np.asarray(np.linspace(first, last, count))
+
+    def gaps_in_line(self, rows: slice) -> Floats:
+        """What the gaps would be on that way."""
+        count = np.ptp(self.spans(rows), axis=1).max() + 1
+        return self.apart(*np.rint(self.line(rows, count)).astype(np.int64).T)
+
     def as_lengths(self, costs: Floats) -> Floats:
         is_divergence = isinstance(self.metric, GaussianBeliefMetric) and not self.metric.is_metric
         return np.sqrt(costs) if self.metric.norm == SQUARED or is_divergence else costs
@@ -95,7 +105,7 @@ class Trail:
         return min(sum(sizes) / len(sizes), 2 * min(sizes))  # A mismatch may inflate one.
 
     def outlier_at(self, row: int) -> tuple[int, int] | None:
-        """The side and the state, if this row is dear because one state leaps from its own route."""
+        """The side and the state, if this row is dear because a state leaps off its route."""
         for side, state in enumerate(self.nearest[row].tolist() if self.metric.has_states else ()):
             around = np.arange(state - 3, state + 4)
             around = around[(around >= 0) & (around < self.counts[side]) & (around != state)]

@@ -43,6 +43,8 @@ def sentence(trail: Trail, shape: Shape, segments: list[Segment], first: Segment
         place = f"{dearest.share:.0%} of the cost is in {_steps(dearest)}"
         is_whole = dearest.rows == (trail.body.start, trail.body.stop - 1)
         text += "" if is_whole else f"; {place}"
+        if first and first != dearest and dearest.kind != "unmatched":
+            text += f", up to {_length(dearest.peak, result)} apart"
         text += _mostly(dearest.dimensions)
     if walk.unmatched:
         i, j = trail.spans(trail.body)[1]
