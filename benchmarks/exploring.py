@@ -75,8 +75,8 @@ def page_rows(path: Path, size: str) -> Iterator[Row]:
 
         def choose() -> None:
             before = page.locator("h1").inner_text()
-            visitor.field("a").locator("input").fill(ids.pop())
-            page.get_by_role("option").first.click()
+            visitor.field("a").locator("input").fill(wanted := ids.pop())
+            visitor.field("a").get_by_role("option", name=wanted).first.click()
             page.locator("h1:not(.waiting)").filter(has_not_text=before).wait_for()
 
         yield _median("zoom, to the new raster", zoom)
