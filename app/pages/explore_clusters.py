@@ -148,7 +148,7 @@ def _figures(found: Found, subject: Subject) -> list[dict[str, object]]:
     like = unplaced if label == NOISE else f"like {own.ids[own.exemplars[label]]}"
     return [
         figure("Clusters", len(sizes), f"by {subject.population.measure.label}"),
-        figure("Silhouette", own.silhouette, "above 0.5 is well apart"),
+        figure("Silhouette", own.silhouette, "above 0.7 is well apart"),
         figure("Largest", max(sizes, default=None), f"the smallest has {min(sizes, default=0):,}"),
         figure("Clustered", len(own.sample), sampled),
         figure("A’s cluster", None if label == NOISE else label, like),

@@ -13,7 +13,7 @@ from warplens.progress import stage
 from warplens.search import Index
 
 MOST_SAMPLED = 20_000  # Its matrix takes 3.2 GB.
-_QUERIES_PER_CALL = 2000
+_QUERIES_PER_CALL = 500
 
 
 @dataclass(frozen=True, eq=False)
