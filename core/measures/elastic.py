@@ -19,6 +19,7 @@ from warplens.measures.base import Measure
 from warplens.measures.batches import GROUP, NO_LIMITS, Batches
 from warplens.measures.boundaries import BOUNDARIES, Boundary
 from warplens.measures.curve import Curve
+from warplens.measures.devices import gpu, not_on_gpu
 from warplens.measures.problem import Problem
 from warplens.measures.table import Path, Table
 from warplens.measures.tasks import Task, row_tasks
@@ -53,9 +54,19 @@ class ElasticMeasure(Measure):
         objects=["float64", "float32"],
         doc="float32 speeds up costs in many dimensions, with errors up to about 1e-4.",
     )
+    device: Any = param.Selector(
+        objects=["auto", "cpu", "cuda"],
+        doc="Where values are computed. cuda is an NVIDIA GPU; auto takes the CPU.",
+    )
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**values | {"window": as_window(values.get("window"))})
+        if self._on_gpu and self.local_metric.norm is None:
+            raise not_on_gpu(
+                f"the {self.local_metric.key} metric, which is no norm of a difference"
+            )
+        if self._on_gpu and not self._one_sweep:
+            raise not_on_gpu("least_mean or multiscale_radius, which need alignments")
 
     @property
     def is_symmetric(self) -> bool:
@@ -77,7 +88,13 @@ class ElasticMeasure(Measure):
         return LeastSum()
 
     @cached_property
+    def _on_gpu(self) -> bool:
+        return bool(self.device == "cuda")
+
+    @cached_property
     def _problem(self) -> Problem:
+        if self._on_gpu:
+            gpu()  # Without one, even what the CPU would do is refused.
         return Problem(self.local_metric, self._window_rule, self.precision)
 
     @property
@@ -138,6 +155,8 @@ class ElasticMeasure(Measure):
 
     def _total(self, x: Curve, y: Curve) -> tuple[float, float]:
         problem, rule = self._value_plan
+        if self._on_gpu:
+            return self._close(gpu().last_row(problem, rule, x, y, self._boundary.open_end))
         norm, small = problem.metric.norm, x.points.size * len(y.points) <= _ONE_CALL_WORK
         if norm is None or not small or self._boundary.open_end or not self._one_sweep:
             return self._close(self._table(problem, x, y).last_row(rule))
@@ -151,6 +170,9 @@ class ElasticMeasure(Measure):
         return True
 
     def _notes(self, x: Curve, y: Curve) -> dict[str, Any]:
+        if self._on_gpu:
+            cells = self._table(self._problem, x, y).cells
+            return {"admissible_cells": cells} | dict(gpu().notes(*self._value_plan, x, y))
         return self._table(self._problem, x, y).notes()
 
     def _accumulated(self, x: Curve, y: Curve, rows: Ints, columns: Ints) -> Floats:
@@ -196,6 +218,9 @@ class ElasticMeasure(Measure):
     def _tasks(
         self, xs: list[Curve], ys: list[Curve], matrix: Floats, ceiling: float = np.inf
     ) -> Iterator[Task]:
+        if self._on_gpu:
+            yield from self._gpu_tasks(xs, ys, matrix)
+            return
         if self.is_symmetric and len(ys) < min(len(xs), GROUP):
             xs, ys, matrix = ys, xs, matrix.T
         (short_xs, long_xs), (short_ys, long_ys) = _by_length(xs), _by_length(ys)
@@ -231,6 +256,16 @@ class ElasticMeasure(Measure):
             limits = np.full(len(columns), self._total_for(ceiling, of_a[0], of_b))
         batches = Batches(*self._value_plan, rows, columns, self._boundary.open_end, limits)
         yield from batches.tasks(receive)
+
+    def _gpu_tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
+        of_a, of_b = (np.array([*map(self._constant, side)]) for side in (xs, ys))
+
+        def receive(i: Ints, j: Ints, ends: Floats) -> None:
+            matrix[i, j] = values = self._finish(*self._close(ends), of_a[i], of_b[j])
+            if ys is xs:
+                matrix[j, i] = values
+
+        yield from gpu().tasks(*self._value_plan, xs, ys, self._boundary.open_end, receive)
 
 
 def _by_length(curves: list[Curve]) -> tuple[list[int], list[int]]:

@@ -16,7 +16,6 @@ Picks = slice | Ints
 # A product's rounding error is relative to the norms, not to the result. Squared distances below
 # this share of the squared norm are recomputed, which leaves errors near 1e-12 and 1e-4.
 _TRUSTED_SHARE = {"float64": 1e-3, "float32": 1e-2}
-_FLOAT32_SAFE_NORMS = (1e-24, 1e30)
 _LEAST_PRODUCT_DIMENSIONS = 6
 
 
@@ -59,13 +58,12 @@ class ProductTiles(Tiles):
         self._x, self._y = x, y
         self._rows, self._columns = np.arange(len(x)), np.arange(len(y))
         self.take_root = norm == EUCLIDEAN
-        centre = (_sampled_mean(x) + _sampled_mean(y)) / 2
+        centre = (sampled_mean(x) + sampled_mean(y)) / 2
         (left, x_norms), (right, y_norms) = _centred(x, centre), _centred(y, centre)
         left[:, :-2] *= -2
         left[:, -2], left[:, -1], right[:, -2], right[:, -1] = x_norms, 1, 1, y_norms
 
-        smallest, largest = _FLOAT32_SAFE_NORMS
-        if not smallest < max(x_norms.max(), y_norms.max()) < largest:
+        if not fits_float32(max(x_norms.max(), y_norms.max())):
             precision = "float64"
         self.dtype = np.dtype(precision)
         self._left = left.astype(precision, copy=False)
@@ -86,7 +84,11 @@ def norm_tiles(norm: int, x: Floats, y: Floats, precision: str) -> Tiles:
     return DirectTiles(norm, x, y)
 
 
-def _sampled_mean(points: Floats) -> Floats:
+def fits_float32(largest_squared_norm: float) -> bool:
+    return 1e-24 < largest_squared_norm < 1e30
+
+
+def sampled_mean(points: Floats) -> Floats:
     return np.asarray(points[:: len(points) // 64 + 1].mean(axis=0))
 
 

@@ -1,0 +1,151 @@
+"""The sweep on a GPU: a block of threads for each pair, and a thread for each row of a strip.
+
+It visits the cells that `sweep.py` visits, with the same rules. A thread keeps its row's state in
+registers and hands it to the thread below through shared memory, the *board*. Only a strip's
+bottom row goes to global memory, in the pair's edge.
+"""
+
+from functools import cache
+from math import inf
+from typing import Any
+
+from numba import float64
+
+from warplens.kernels.cuda_costs import Part, cell_at
+from warplens.kernels.cuda_scalars import Channels, cuda, device, kernel, unsigned
+from warplens.kernels.sweep import BORDER
+
+AHEAD = 8  # Steps whose costs are fetched at once, so that they wait for memory only once.
+MARGIN = 2  # Column j of an edge lies at MARGIN + j.
+
+
+def edge_size(channels: int, columns: int) -> int:
+    """Past the last column it stays infinite."""
+    return channels * (MARGIN + columns + AHEAD)
+
+
+def board_size(channels: int, lanes: int) -> int:
+    """For each channel two anti-diagonals and a piece of the edge, and then each lane's costs."""
+    return channels * (2 * lanes + AHEAD) + AHEAD * lanes
+
+
+@device
+def _range(ranges: Any, pair: int, i: int, n: int, m: int, backwards: bool) -> tuple[int, int]:
+    if backwards:
+        return m - int(ranges[pair, 1, n - 1 - i]), m - int(ranges[pair, 0, n - 1 - i])
+    return int(ranges[pair, 0, i]), int(ranges[pair, 1, i])
+
+
+@device
+def _side(sides: Any, first: int, state: int, length: int) -> tuple[float, float]:
+    if sides.shape[1] < 2 or not 0 <= state < length:
+        return 0.0, 0.0
+    return sides[unsigned(first + state), 0], sides[unsigned(first + state), 1]
+
+
+@cache
+def sweep_kernel(
+    kind: str, channels: Channels, path_channels: int, lanes: int, both_ways: bool
+) -> Any:
+    """Takes the edges through a part's rows. After a pair's last row, it fills `ends`.
+
+    Args:
+        kind: Names the rule and its algebra. Each has a kernel of its own.
+        path_channels: How many of the channels are the algebra's.
+        lanes: The threads of a block, which are the rows of a strip.
+        both_ways: A second block sweeps from the far corner, and both keep every cell's total, less
+            half of its cost, in `values[direction]`. The rule's state must be a single float.
+    """
+    channel_count, read, write = channels
+    pitch, room = 2 * lanes + AHEAD, board_size(channel_count, lanes)
+
+    def sweep(
+        rule: Any,
+        part: Part,
+        skips: int,
+        pairs: Any,
+        ranges: Any,
+        sides: Any,
+        costs: Any,
+        edges: Any,
+        ends: Any,
+        values: Any,
+    ) -> None:
+        board = cuda.shared.array(room, float64)
+        lane, direction = cuda.threadIdx.x, cuda.blockIdx.y
+        pair, backwards = part.first_pair + cuda.blockIdx.x, both_ways and direction == 1
+        first_a, n, first_b, m = pairs[pair, 0], pairs[pair, 1], pairs[pair, 2], pairs[pair, 3]
+        stop_row = min(n, part.first_row + part.height)
+        if part.first_row >= n:
+            return
+        edge, length = edges[pair, direction], edges.shape[2] // channel_count
+        own_costs, heading = channel_count * pitch + lane, -1 if backwards else 1
+
+        if part.first_row == 0:  # Free at the corner, and closed elsewhere unless B has a border.
+            reach = _range(ranges, pair, min(lanes, stop_row) - 1 + skips, n, m, backwards)[1]
+            for j in range(lane - MARGIN, length - MARGIN, lanes):
+                for channel in range(channel_count):
+                    value = 0.0 if j == -1 else inf
+                    if sides.shape[1] > BORDER and 0 <= j < reach and channel < path_channels:
+                        value = sides[first_b + j, BORDER] if channel == 0 else 0.0
+                    edge[channel * length + MARGIN + j] = value
+            cuda.syncthreads()
+
+        for top in range(part.first_row, stop_row, lanes):
+            bottom = min(lanes, stop_row - top) - 1
+            start = _range(ranges, pair, top, n, m, backwards)[0] - skips
+            reach = _range(ranges, pair, top + bottom + skips, n, m, backwards)[1]
+            opens = closes = 0
+            if lane <= bottom:
+                opens, closes = _range(ranges, pair, top + lane, n, m, backwards)
+            row = n - 1 - top - lane if backwards else top + lane
+
+            a = _side(sides, first_a, top + lane, n)
+            left = diagonal = rule.blocked()
+            if lane == 0:
+                diagonal = read(edge, MARGIN + start - 1, length)
+            write(left, board, lane, pitch)
+            cuda.syncthreads()
+
+            for first in range(start, reach + bottom, AHEAD):
+                j, line = first - lane, n + m - 2 - top - first if backwards else top + first
+                entry, leaving = opens - j, closes - j
+                for k in range(AHEAD):  # No read hangs on a branch, so all are under way at once.
+                    at, is_inside = (
+                        cell_at(part, pair, row, line + k * heading),
+                        entry <= k < leaving,
+                    )
+                    cost = costs[unsigned(at if is_inside else 0)]
+                    board[unsigned(own_costs + k * lanes)] = cost if is_inside else inf
+                if lane == 0:
+                    for k in range(AHEAD):
+                        write(
+                            read(edge, MARGIN + min(first, m) + k, length),
+                            board,
+                            2 * lanes + k,
+                            pitch,
+                        )
+
+                for k in range(AHEAD):
+                    cost = board[unsigned(own_costs + k * lanes)]
+                    up = read(board, (k & 1) * lanes + lane - 1 if lane else 2 * lanes + k, pitch)
+                    b = _side(sides, first_b, j + k, m)
+                    left, diagonal = rule.cell(cost, a, b, diagonal, up, left)[0], up
+                    write(left, board, (~k & 1) * lanes + lane, pitch)
+                    if lane == bottom and -1 <= j + k < reach:
+                        write(left, edge, MARGIN + j + k, length)
+                    if both_ways:  # noqa: SIM102 (Numba drops a branch only on a constant alone.)
+                        if entry <= k < leaving:
+                            at = cell_at(part, pair, row, line + k * heading)
+                            values[unsigned(direction), unsigned(at)] = left - 0.5 * cost
+                    cuda.syncthreads()
+
+        if stop_row == n and not backwards:
+            # Left of the last row's range, the edge still holds earlier rows.
+            leftmost, kept = max(int(ranges[pair, 0, n - 1]) - skips, 0), ends.shape[2]
+            for k in range(lane, kept, lanes):
+                for channel in range(2):
+                    at = min(channel, channel_count - 1) * length + MARGIN + m - kept + k
+                    ends[channel, pair, k] = edge[at] if m - kept + k >= leftmost else inf
+
+    return kernel(sweep)
