@@ -26,7 +26,7 @@ export class Follower {
       else if (this.wanted) this.zoomTo(this.wanted);
     });
     if (kind === "routes") return;
-    plot.el.addEventListener("pointerdown", (down) => {
+    const press = (down) => {
       const release = (up) => {
         if (Math.abs(up.clientX - down.clientX) < LEAST_DRAG) return;
         setTimeout(() => {
@@ -34,8 +34,9 @@ export class Follower {
           if (rows) choose(rows, kind);
         });
       };
-      addEventListener("pointerup", release, {once: true});
-    });
+      addEventListener("pointerup", release, {once: true, capture: true});
+    };
+    plot.el.addEventListener("pointerdown", press, {capture: true}); // Bokeh keeps it from rising.
   }
 
   get track() {

@@ -1,5 +1,7 @@
 import {follow, html, icon} from "warplens/dom.js";
 
+const LONG = 115; // Characters that take a third line in a small window.
+
 async function copy(text) {
   if (navigator.clipboard) return navigator.clipboard.writeText(text);
   // The clipboard API exists only on HTTPS and on loopback.
@@ -63,7 +65,7 @@ export function render({model, el}) {
           )
         : html(
             "h1",
-            {class: model.sentence ? "" : "waiting"},
+            {class: model.sentence ? model.sentence.length > LONG && "long" : "waiting"},
             withUnitsKept(model.sentence) || waiting,
           ),
     );

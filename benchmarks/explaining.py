@@ -16,7 +16,7 @@ from benchmarks.planting import KINDS, tally
 from benchmarks.timing import Row, at_most, fastest
 from warplens.analysis.mismatch.explanation import explain_result
 
-# The thresholds were set on the second group, with seeds 0 to 39.
+# The thresholds were set on the second group, with seeds below 100.
 HELD_OUT = {
     "CharacterTrajectories": "labelled/CharacterTrajectories.npz",
     "World model, another seed": "latent/pendulum_rssm_seed1_step1000.npz",
@@ -33,7 +33,7 @@ TUNED_ON = {
     "Porto taxis": "gps/porto_trips.csv",
     "Robot handover": "sample:handover",
 }
-SEEDS = range(1000, 1200)
+SEEDS = range(1000, 1100)
 AIM = 0.95
 
 

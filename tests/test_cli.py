@@ -101,7 +101,7 @@ def test_ids_stay_text(run):
         ("compare many.npy --a 0 --b 9", "No trajectory has the id '9'"),
         ("compare a.npy b.npy --max-delta 1", "no timestamps"),
         ("compare a.npy b.npy --measure frechet --window 3", "no meaning"),
-        ("matrix many.npy -o out.xlsx", ".csv or .npy"),
+        ("matrix many.npy -o out.xlsx", "must end in .csv"),
         ("matrix many.npy -o nowhere/out.csv", "cannot be written"),
     ],
 )

@@ -280,9 +280,11 @@ def test_what_is_stored_stays_with_its_step():
     a = timed(route(), actions=np.arange(119), events={"grasp": 118})
     b = timed(route(), rewards=np.arange(120) / 2, observations=np.arange(240).reshape(120, 2))
     assert recorded(trail_of(a, b, wl.DTWMeasure()), slice(118, 120)) == [
-        ["A", "B", "Event, A", "Action, A", "Reward, B", "Observation, B"],
-        ["118", "118", "grasp", "118", "59.0", "236  237"],
-        ["119", "119", "", "", "59.5", "238  239"],
+        ["", "Step", "Events", "Rewards", "Actions", "Observations"],
+        ["A", "118", "grasp", "", "118", ""],
+        ["B", "118", "", " 59", "", "236        237"],
+        ["A", "119", "", "", "", ""],
+        ["B", "119", "", " 59.5", "", "238        239"],
     ]
 
 

@@ -15,7 +15,7 @@ from warplens.analysis.mismatch.trail import Trail
 from warplens.arrays import Floats, Ints
 from warplens.data.resampling import interpolate
 
-_MOST_TRACES, _MOST_MAPPED = 4, 20
+_MOST_TRACES, _MOST_MAPPED = 4, 16
 _MOST_BINS = 500
 
 

@@ -5,45 +5,45 @@ from typing import Any
 import numpy as np
 
 from warplens.analysis.mismatch.trail import Trail
-from warplens.analysis.summary import quantity
-from warplens.arrays import Ints
 from warplens.data import Trajectory
 
-_FIELDS = {"actions": "Action", "rewards": "Reward", "observations": "Observation"}
-_MOST_ROWS, _MOST_VALUES = 60, 16
+_FIELDS = ("events", "rewards", "actions", "observations")
+_MOST_PAIRS, _MOST_VALUES = 60, 32
 
 
 def recorded(trail: Trail, rows: slice) -> list[list[str]]:
-    """A table under a row of headings; empty if neither side stores anything.
+    """Headings, then a row for A and one for B at each pair; empty if neither stores anything.
 
     Of a long stretch it has evenly spaced pairs, and those with an event.
     """
+    fields = [f for f in _FIELDS if any(getattr(run, f) is not None for run in trail.given)]
     pairs = np.stack([trail.steps[k][trail.nearest[rows, k]] for k in (0, 1)])
-    is_shown = np.arange(pairs.shape[1]) % ((pairs.shape[1] - 1) // _MOST_ROWS + 1) == 0
+    is_shown = np.arange(pairs.shape[1]) % ((pairs.shape[1] - 1) // _MOST_PAIRS + 1) == 0
     for run, steps in zip(trail.given, pairs, strict=True):
         eventful = np.isin(steps, list((run.events or {}).values()))
         is_shown |= eventful & (np.diff(steps, prepend=-1) != 0)
-    sides = list(zip("AB", trail.given, pairs[:, is_shown], strict=True))
-    columns = [[f"Event, {name}", *_events(run, steps)] for name, run, steps in sides if run.events]
-    for field, title in _FIELDS.items():
-        for name, run, steps in sides:
-            if (values := getattr(run, field)) is not None:
-                # A row between steps belongs to the step that it leaves, so the last has none.
-                cells = (_spelled(values[step]) if step < len(values) else "" for step in steps)
-                columns.append([f"{title}, {name}", *cells])
-    places = [[name, *(f"{step:,}" for step in steps)] for name, _, steps in sides]
-    return [list(row) for row in zip(*places, *columns, strict=True)] if columns else []
+    table = [
+        [side, f"{step:,}", *(_cell(run, field, step) for field in fields)]
+        for pair in pairs.T[is_shown].tolist()
+        for side, run, step in zip("AB", trail.given, pair, strict=True)
+    ]
+    return [["", "Step", *map(str.capitalize, fields)], *table] if fields else []
 
 
-def _events(run: Trajectory, steps: Ints) -> list[str]:
-    events = (run.events or {}).items()
-    return [", ".join(str(name) for name, at in events if at == step) for step in steps]
+def _cell(run: Trajectory, field: str, step: int) -> str:
+    if field == "events":
+        return ", ".join(str(name) for name, at in (run.events or {}).items() if at == step)
+    # A row between steps belongs to the step that it leaves, so the last step has none.
+    rows = getattr(run, field)
+    return _spelled(rows[step]) if rows is not None and step < len(rows) else ""
 
 
 def _spelled(row: Any) -> str:
+    """In columns of one width, so that A's and B's values line up."""
     values = np.ravel(row)
     words = [
-        quantity(value) if isinstance(value, float) else str(value)
+        f"{value: .4g}" if isinstance(value, float) else str(value)
         for value in values[:_MOST_VALUES].tolist()
     ]
-    return "  ".join(words + [f"… ({len(values):,})"] * (len(values) > _MOST_VALUES))
+    rest = [f"… ({len(values):,} in all)"] * (len(values) > _MOST_VALUES)
+    return " ".join(word.ljust(10) for word in words + rest).rstrip()
