@@ -79,6 +79,7 @@ class Finder:
         self._surveying: Job[dict[str, Episode]] = state.new_job(_SOON)
         self._ensembles = lru_cache(1)(groups.ensembles_of)
         self._distances: Distances | None = None
+        self._measured: object = None
         self._picture: Picture | None = None
         self._pictured: tuple[Subject, str] | None = None
 
@@ -121,8 +122,10 @@ class Finder:
         measure = selection.measure
         if _WINDOW_SETTINGS.isdisjoint(selection.choices.settings):
             measure = groups.without_unfit_window(measure, x, y)
-        if self._distances is None or self._distances.measure.describe() != measure.describe():
-            self._distances = Distances(measure)
+        # Other weights, or another method, need no new distances.
+        measured = measure.describe(), x.particles, y.particles
+        if self._distances is None or measured != self._measured:
+            self._distances, self._measured = Distances(measure), measured
         return Subject(a, b, x, y, self._distances, _work(selection, x, y))
 
 

@@ -172,7 +172,7 @@ def transport_plan(x: Ensemble, y: Ensemble, distances: Distances) -> Floats:
     if len(x) * len(y) > MOST_TRANSPORTED:
         raise InputError(
             f"{len(x):,} and {len(y):,} particles make more than the {MOST_TRANSPORTED:,} pairs "
-            "that exact transport takes. Use fewer particles, or the energy distance."
+            "that exact transport takes. Use a sample of the particles."
         )
     matrix = distances.between(x.particles, y.particles)
     if len(x) != len(y) or np.ptp(np.append(x.weights, y.weights)):
