@@ -43,6 +43,11 @@ def test_the_command_finds_the_episode_and_the_branch_unasked(run, episodes):
     assert failed == run("compare a.npy b.npy --fail-above 0")[0] == 3
 
 
+def test_the_report_command_takes_a_group_for_an_ensemble(run, episodes):
+    assert run("report world.npz --a posterior/1 --b prior/1 -o found.html")[0] == 0
+    assert "Branch 2 (3 particles, 7.5%)" in Path("found.html").read_text("utf-8")
+
+
 def test_the_command_takes_two_files_either_way_round_and_refuses_clearly(run):
     lines = ("ensemble a.npy many.npy --json", "ensemble many.npy a.npy --json")
     one, other = (json.loads(run(line)[1]) for line in lines)
@@ -68,7 +73,7 @@ def test_every_measure_and_odd_ensembles_can_be_drawn(rng):
     for a, b, measure in cases:
         study = wl.study_ensembles(a, b, measure)
         assert study.sentence.split(".")[0] in ensemble_report(study)
-    for key in MEASURES.keys() - {"t2vec", "trjsr"}:
+    for key in sorted(MEASURES.keys() - {"t2vec", "trjsr"}):
         study = wl.study_ensembles(x, y, wl.measure(key).fit(x)).completed()
         assert study.alignments.shape.shape == (4,) and np.isfinite(study.mean.distances).all()
 

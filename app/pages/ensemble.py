@@ -14,7 +14,7 @@ from warplens.app.pages.axis_menus import axis_menus
 from warplens.app.pages.ensemble_fields import Controls, ensemble_snippets
 from warplens.app.pages.ensemble_findings import Episode, Finder, Findings
 from warplens.app.pages.ensemble_options import ERRORS, MATRICES, PREFIX, Options
-from warplens.app.pages.ensemble_views import Views
+from warplens.app.pages.ensemble_views import Views, grid
 from warplens.app.report.button import ReportButton
 from warplens.app.report.ensemble import study_report
 from warplens.app.selection import Selection
@@ -41,7 +41,7 @@ class EnsemblePage:
         self._controls = Controls(self._look, self._open_episode)
         self._bar = Sheet(arrangement="inline", stylesheets=[assets.text("ensemble_bar.css")])
         self._views = Views(state, self._open_pair)
-        above = Grid(items=[self._bar, self._finder.whole.bar], styles={"margin-bottom": "-12px"})
+        above = grid("ensemble-controls", self._bar, self._finder.whole.bar)
         self.layout = Grid(arrangement="page", items=[self._verdict, above, *self._views.parts])
 
     def to_query(self) -> Mapping[str, Any]:

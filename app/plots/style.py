@@ -15,7 +15,8 @@ CATEGORIES = (
     *(TEAL, "#e69f00", "#cc5fa8", "#56b4e9", "#d55e00", "#2f6fc4"),
     *("#8e5fd9", "#a3a32a", "#9c6b4e", "#5fc46a"),
 )
-BRANCHES = (*CATEGORIES[:3], CATEGORIES[6], CATEGORIES[4], *CATEGORIES[7:])  # A keeps the blue.
+# Without A's blue, and with the hues near the worst particle's last.
+BRANCHES = tuple(CATEGORIES[k] for k in (0, 1, 6, 7, 8, 9, 4, 2))
 # Lightness falls steadily, so the order survives any colour blindness; low values are pale.
 RAMP = ("#eff8e2", "#bfe6c4", "#6cc9b3", "#2ba3ab", "#2677a0", "#314a87", "#2b2350")
 

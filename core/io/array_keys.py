@@ -8,7 +8,7 @@ from warplens.io.options import Names, as_names
 from warplens.io.spaces import FIELDS
 from warplens.io.stored import StoredArrays
 from warplens.io.time_units import unit_of
-from warplens.names import choose, letters, listed, numbers, words
+from warplens.names import choose, letters, listed, names_weights, numbers, words
 
 # A key's last word gives its role: "prev_action" holds actions, and "attention_mask" a mask.
 ROLE_WORDS = {
@@ -70,7 +70,11 @@ class ArrayKeys:
             if role in ("offsets", "lengths") and arrays[key].ndim == 1:
                 counts.add(arrays[key].shape[0] - (role == "offsets"))
         vectors = {(count,) for count in counts}
-        self.readable = [key for key in numeric if arrays[key].shape not in vectors] or numeric
+        # So do the weights of particles, though they have two axes.
+        grids = {arrays[key].shape[:2] for key in numeric if arrays[key].ndim == 4}
+        weights = {key for key in numeric if arrays[key].shape in grids and names_weights(key)}
+        others = [key for key in numeric if arrays[key].shape not in vectors and key not in weights]
+        self.readable = others or numeric
         self.states = [key for key in self.readable if self.roles[key] is None]
         self._state_words = {word for key in self.states for word in letters(key)}
         self._companions: dict[tuple[str | None, tuple[int, ...]], list[str]] = defaultdict(list)

@@ -129,9 +129,7 @@ def _ragged(name: str, batch: Batch, lengths: ArrayLike | None) -> Ragged:
         counting = torch.from_numpy(np.arange(steps) < counts[:, np.newaxis])
         return Ragged(batch[counting.to(batch.device)], counts)
     members = batch if isinstance(batch, list | tuple) and lengths is None else ()
-    are_usable = all(
-        torch.is_tensor(each) and each.ndim == 2 and each.numel() for each in members
-    )
+    are_usable = all(torch.is_tensor(each) and each.ndim == 2 and each.numel() for each in members)
     if not are_usable or len({each.shape[1] for each in members}) != 1:
         raise InputError(
             f"{name} must be a (batch, time, dim) tensor, perhaps with lengths, or a list of "

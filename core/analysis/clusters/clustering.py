@@ -24,7 +24,12 @@ from warplens.names import counted
 from warplens.runtime import serial_blas
 
 SAMPLE = 2000
-_STRENGTHS = {0.7: "well apart", 0.5: "fairly distinct", 0.25: "though they overlap", -1.0: "but they hardly stand apart"}
+_STRENGTHS = {
+    0.7: "well apart",
+    0.5: "fairly distinct",
+    0.25: "though they overlap",
+    -1.0: "but they hardly stand apart",
+}
 
 
 @dataclass(frozen=True, eq=False)

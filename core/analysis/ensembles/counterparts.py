@@ -37,6 +37,5 @@ def counterparts(found: Branches, other: Ensemble, distances: Distances) -> Coun
     # Raw soft-DTW is not 0 from a particle to itself.
     own = rows.min(axis=1)
     is_missing = nearest - own > _REACH * (radii - own) + 1e-9 * np.abs(gaps).max()
-    return Counterparts(
-        nearest, is_missing, np.bincount(gaps.argmin(axis=0), other.weights, len(found))
-    )
+    shares = np.eye(len(found))[:, gaps.argmin(axis=0)] @ other.weights
+    return Counterparts(nearest, is_missing, shares)
