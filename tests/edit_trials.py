@@ -1,6 +1,5 @@
 """Edits with a known right answer, on real trajectories."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -59,4 +58,4 @@ def splice_flags(runs: wl.Collection, seeds: range) -> Flags:
 def _first_part(run: wl.Trajectory, share: float) -> wl.Trajectory:
     part = slice(round(share * len(run)))
     times = None if run.times is None else run.times[part]
-    return replace(run, states=run.states[part], times=times, std=None, actions=None, rewards=None)
+    return wl.Trajectory(run.states[part], times, id=run.id, space=run.space)

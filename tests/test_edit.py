@@ -39,6 +39,7 @@ def loop(rng, steps, id, masked=(), **fields):
     own = {
         "std": rng.uniform(0.1, 1, (steps, 2)),
         "actions": np.c_[rng.normal(size=steps - 1), rng.choice([-0.5, 0.5], steps - 1)],
+        "observations": rng.normal(size=(steps, 2, 2)),
         "rewards": rng.integers(0, 9, steps),
         "events": {"middle": steps // 2, id: 4},
         "label": f"like {id}",
@@ -60,7 +61,7 @@ def made(result):
 def test_blend_weights_of_0_and_1_give_the_inputs(pair, measure):
     for weight, given in enumerate(pair):
         result = wl.blend(*pair, measure, weight)
-        for name in ("states", "mask", "std", "actions", "rewards"):
+        for name in ("states", "mask", "std", "actions", "rewards", "observations"):
             assert_array_equal(getattr(result, name), getattr(given, name), name, strict=True)
         assert_array_equal(result.clock, given.clock)
         assert (result.events, result.label) == (given.events, given.label)
@@ -73,6 +74,7 @@ def test_results_are_sound_under_every_monotone_measure(pair, measure):
     for result in wl.blend(a, b, measure, 0.3, timing=0.8), wl.splice(a, b, measure):
         assert result.mask is not None and np.abs(np.hypot(*result.valid_states.T) - 1).max() < 0.5
         assert set(result.actions[:, 1]) == {-0.5, 0.5} and result.rewards.dtype.kind == "i"
+        assert np.isin(result.observations, np.r_[a.observations, b.observations]).all()
         assert result.label in (a.label, b.label) and {"a", "b"} <= set(result.metadata)
     retimed = wl.retime(a, b, measure, amount=0.7)
     assert_array_equal(retimed.states, a.states)

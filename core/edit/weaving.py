@@ -86,6 +86,7 @@ def weave(
         mask=mask,
         actions=_beside("actions", a, b, main),
         rewards=_beside("rewards", a, b, main),
+        observations=_beside("observations", a, b, main),
         events={name: at for name, (_, at) in events.items()} or None,
         id=f"{made[RECORD]['operation']}({a.run.id}, {b.run.id})",
         source=SOURCE,
@@ -95,7 +96,7 @@ def weave(
 
 
 def _beside(name: str, a: Strand, b: Strand, main: Strand) -> Rows | None:
-    """Actions or rewards. There are none unless all sides that take part have like ones."""
+    """Rows recorded beside the states, if all sides that take part have like ones."""
     sides = [side for side in (a, b) if side.share.any()]
     tables = [getattr(side.run, name) for side in sides]
     if any(rows is None or not len(rows) for rows in tables):
@@ -118,7 +119,7 @@ def _beside(name: str, a: Strand, b: Strand, main: Strand) -> Rows | None:
     share = at_rows(b.share).reshape(-1, *[1] * (tables[0].ndim - 1))
     held = [rows[np.rint(at).astype(np.int64)] for rows, at in zip(tables, places, strict=True)]
     result: Rows = np.where(share > 0.5, held[-1], held[0])
-    if result.dtype.kind != "f":
+    if result.dtype.kind != "f" or name == "observations":  # What was seen may be an image.
         return result
     with np.errstate(invalid="ignore"):
         x, y = (interpolate(tables[k].astype(np.float64), places[k]) for k in (0, -1))

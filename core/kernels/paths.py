@@ -4,7 +4,7 @@ import numpy as np
 
 from warplens.arrays import Floats, Ints
 from warplens.kernels.costs import FusedCosts
-from warplens.kernels.jit import kernel, variable
+from warplens.kernels.jit import helper, kernel, variable
 from warplens.kernels.lanes import LANES, greatest, least
 from warplens.kernels.norms import between
 from warplens.kernels.packing import pack_group
@@ -17,14 +17,41 @@ from warplens.kernels.windows import WindowRule, fill_ranges, new_ranges
 
 
 @kernel
-def group_paths(
+def closed_paths(
     rule: Rule, words: int, norm: int, window: WindowRule, x: Stack, ys: Stack, totals: Floats
 ) -> tuple[Ints, Ints]:
-    """The closed paths from x to the few ys, which share the lanes: their cells and their lengths.
+    """The paths from x to each of the ys: their cells, end to end, and their lengths.
 
-    The paths lie end to end, and a cell's column counts all of `ys.points`. `totals` gets their
-    costs. If any path meets a tie, there are no lengths.
+    A cell's column counts all of `ys.points`. `totals` gets the paths' costs. If any path meets a
+    tie, there are no lengths.
     """
+    count = len(ys.offsets) - 1
+    cells = np.empty((count * len(x.points) + ys.offsets[-1] - ys.offsets[0] + 1, 2), np.int64)
+    lengths, at = np.empty(count, np.int64), len(cells) - 1
+    for stop in range(count, 0, -len(INTERLEAVED)):
+        first = max(stop - len(INTERLEAVED), 0)
+        group = Stack(ys.points, ys.times, ys.sides, ys.offsets[first : stop + 1])
+        found = totals[first:stop], lengths[first:stop]
+        at = _group_paths(rule, words, norm, window, x, group, found, cells, at)
+        if at == TIED:
+            return cells, lengths[:0]
+    return cells[at + 1 :], lengths
+
+
+@helper
+def _group_paths(
+    rule: Rule,
+    words: int,
+    norm: int,
+    window: WindowRule,
+    x: Stack,
+    ys: Stack,
+    found: tuple[Floats, Ints],
+    cells: Ints,
+    at: int,
+) -> int:
+    """The few ys share the lanes. Their cells end at `at`; return the place before the first."""
+    totals, lengths = found
     pairs, count, n = variable(len(INTERLEAVED)), len(ys.offsets) - 1, len(x.points)
     ranges, sides = new_ranges(n, pairs), pack_group(n, ys.sides, ys.offsets, pairs)
     for pair in range(pairs):
@@ -45,8 +72,6 @@ def group_paths(
     choices = np.empty(visited * words, np.int64)
     sweep(rule, costs, grid, variable(0), n, edge, INTERLEAVED, Trace(choices, x.times[:0], 0.0))
 
-    cells = np.empty((count * n + ys.offsets[-1] - ys.offsets[0] + 1, 2), np.int64)
-    lengths, at = np.empty(count, np.int64), len(cells) - 1
     for pair in range(count - 1, -1, -1):
         m, end = ys.offsets[pair + 1] - ys.offsets[pair], at
         totals[pair] = edge[0, (MARGIN + m - 1) * pairs + pair]
@@ -54,11 +79,11 @@ def group_paths(
         if totals[pair] < np.inf:
             at = retrace(choices, words, origins, variable(0), cells, at, pair, INTERLEAVED)
         if at in (TIED, end):
-            return cells, lengths[:0]
+            return TIED
         lengths[pair] = end - at  # The cell outside the table gives way to the next path's last.
         for cell in range(at + 1, end + 1):
             cells[cell, 1] += ys.offsets[pair]
-    return cells[at + 1 :], lengths
+    return at
 
 
 @kernel

@@ -9,7 +9,7 @@ import numpy as np
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
 from warplens.errors import InputError
-from warplens.kernels.paths import group_paths
+from warplens.kernels.paths import closed_paths
 from warplens.kernels.rules import SlopeLimitedWarp
 from warplens.measures.base import Measure
 from warplens.measures.batches import GROUP
@@ -18,7 +18,7 @@ from warplens.measures.dtw import DTWMeasure
 from warplens.runtime import run_all
 
 _LONGEST_INTERLEAVED = 1000  # Longer pairs fill the lanes on their own, and hide Python's share.
-_LEAST_SHARED_WORK = 2**23  # Cells × dimensions below which handing work to threads would show.
+_TASK_WORK = 2**23  # Cells × dimensions below which a call, or a thread's handover, would show.
 
 
 class Pairings(NamedTuple):
@@ -52,7 +52,8 @@ class Paths:
         self.offsets = np.cumsum([0, *(len(each.steps) for each in members)])
         self._size = len(first.steps)
         cells, dim = len(x.points) * len(self._stack.points), x.points.shape[1]
-        self._threads = threads if cells * dim >= _LEAST_SHARED_WORK else 1
+        self._threads = threads if cells * dim >= _TASK_WORK else 1
+        self._batch = GROUP * (1 + _TASK_WORK * len(members) // (GROUP * cells * dim))
         self._is_batched = (
             type(measure) is DTWMeasure
             and measure._one_sweep
@@ -64,7 +65,7 @@ class Paths:
     def __call__(self, trajectory: Trajectory) -> Pairings:
         assert self._origin is not None
         x = self._measure._curve(self._measure.prepare(trajectory), self._origin)
-        size, align = (GROUP, self._together) if self._is_batched else (1, self._alone)
+        size, align = (self._batch, self._together) if self._is_batched else (1, self._alone)
         found: dict[int, Pairings] = {}
 
         def fill(first: int) -> None:
@@ -72,19 +73,21 @@ class Paths:
 
         firsts = range(0, len(self._curves), size)
         run_all((partial(fill, first) for first in reversed(firsts)), self._threads)
+        if len(found) == 1:
+            return found[0]
         parts = zip(*(found[first] for first in firsts), strict=True)
         return Pairings(*map(np.concatenate, parts))
 
     def _together(self, x: Curve, first: int) -> Pairings:
         measure = self._measure
         assert isinstance(measure, DTWMeasure)
-        offsets = self._stack.offsets[first : first + GROUP + 1]
+        offsets = self._stack.offsets[first : first + self._batch + 1]
         one = self._stack._replace(points=x.points, times=x.times, sides=x.sides)
         group, totals = self._stack._replace(offsets=offsets), np.empty(len(offsets) - 1)
         norm, window = measure.local_metric.norm, measure._problem.window
         for rule in map(measure._rule, measure._path_algebras):
             words = 2 if isinstance(rule, SlopeLimitedWarp) else 1
-            cells, lengths = group_paths(rule, words, norm, window, one, group, totals)
+            cells, lengths = closed_paths(rule, words, norm, window, one, group, totals)
             if len(lengths):
                 values = measure._finish(totals, lengths, self._size, offsets[1:] - offsets[:-1])
                 return Pairings(values, cells, lengths)
