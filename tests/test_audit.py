@@ -204,6 +204,11 @@ def awkward(rng):
         "constant": np.ones((6, 5, 3)),
         "duplicated": [ragged[3]] * 3 + [ragged[4]] * 3,
         "gps": [wl.Trajectory(0.01 * x[:, :2] + [114, 22], space=gps) for x in ragged],
+        "spherical": [wl.Trajectory(x, space=wl.LatentSpace(geometry="spherical")) for x in ragged],
+        "beliefs": [
+            wl.Trajectory(x, std=x**2, space=wl.LatentSpace(geometry="gaussian")) for x in ragged
+        ],
+        "part": [wl.Trajectory(x, space=wl.LatentSpace(dimension_mask=[1, 0, 1])) for x in ragged],
         "wide": rng.normal(size=(6, 5, 768)),
     }
 
@@ -238,6 +243,13 @@ def test_a_learned_measure_is_tested_on_other_trajectories_than_its_own(rng):
     found = wl.audit(runs, [Remembering(), "dtw"], twins={"distortion": ()})
     assert (found.trajectories, found.twins.database, found.twins.trained_on) == (14, 14, 10)
     assert found["Remembering"].warp_error is None and found["Remembering"].retrieval.queries == 14
+
+
+def test_copies_that_are_too_large_to_keep_give_the_same_figures(rng, monkeypatch):
+    runs, measures = spoken(rng, 6), DTW | {"again": wl.DTWMeasure()}
+    kept = wl.audit(runs, measures)["DTW"].sensitivity
+    monkeypatch.setattr("warplens.analysis.audit.sensitivity._MOST_KEPT", 0)
+    assert wl.audit(runs, measures)["again"].sensitivity == kept
 
 
 def test_progress_rises_to_the_end_and_the_job_can_be_cancelled(rng):

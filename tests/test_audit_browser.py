@@ -90,6 +90,7 @@ def test_the_page_audits_chooses_and_applies(server, visitor, folder):
     expect(visitor.page.locator("[data-name=distance] data")).to_have_attribute(
         "value", repr(value), **SLOWLY
     )
+    visitor.settle()
 
 
 def test_a_long_audit_shows_progress_and_can_be_cancelled(server, visitor):
@@ -103,3 +104,4 @@ def test_a_long_audit_shows_progress_and_can_be_cancelled(server, visitor):
     progress.get_by_role("button", name="Run again").click()
     progress.get_by_role("button", name="Cancel").click()
     expect(progress).to_contain_text("Stopped", **SLOWLY)
+    assert visitor.query["page"] == "audit"  # It also lets the last messages arrive.

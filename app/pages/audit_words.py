@@ -1,68 +1,68 @@
 """An audit's headline figures, and the code that reproduces it outside the app."""
 
+import math
 import shlex
 from typing import Any
 
 from warplens.analysis.audit.fields import AUTO
-from warplens.analysis.audit.records import Audit
-from warplens.app import audit_tables as tables
+from warplens.analysis.audit.records import Audit, MeasureAudit
 from warplens.app.loading_code import loading_lines, loading_words
 from warplens.app.pages.audit_runs import Outcome
 from warplens.app.selection import Selection
 from warplens.app.snippets import measure_lines, measure_words
 
+# By the kind of evidence, as `MeasureAudit.merit` ranks them.
+_MERITS: dict[float, tuple[str, str, str]] = {
+    3: ("Best", "{:.1%}", "right"),
+    2: ("Best", "{:.2f}", "correlation"),
+    1: ("Steadiest", "{:.0%}", "of neighbours kept"),
+    0: ("First", "–", ""),
+}
+
 
 def figures(audit: Audit) -> list[dict[str, Any]]:
-    shown = []
-    for column in tables.filled((*tables.TASK_COLUMNS, *tables.ROBUSTNESS_COLUMNS), audit)[:1]:
-        for role, name in ("measure", audit.best), ("baseline", audit.best_baseline):
-            found = column.read(audit[name])
-            exact = repr(found.value) if found else None
-            note = f"{column.title}, {name}"
-            shown.append(
-                {
-                    "name": role,
-                    "label": f"Best {role}",
-                    "text": column.text(found),
-                    "exact": exact,
-                    "note": note,
-                }
-            )
+    shown = [
+        _best(role, audit[name])
+        for role, name in (("measure", audit.best), ("baseline", audit.best_baseline))
+    ]
     if audit.baseline_wins:
         shown.reverse()
-    if audit.lead and audit.chance is not None:
-        lead, low, high = (
-            f"{100 * each:+.1f}".replace("-", "−") for each in vars(audit.lead).values()
+    if (lead := audit.lead) and audit.chance is not None:
+        note = (
+            "no interval"
+            if math.isnan(lead.low)
+            else f"95% interval {_points(lead.low)} to {_points(lead.high)}"
         )
-        note = "of one group; no interval" if "nan" in low else f"95% interval {low} to {high}"
-        shown += [
-            {
-                "name": "lead",
-                "label": "Lead over the baseline",
-                "text": lead,
-                "unit": "points",
-                "note": note,
-            },
-            {
-                "name": "chance",
-                "label": "Chance",
-                "text": f"{audit.chance:.1%}",
-                "note": "a neighbour at random",
-            },
-        ]
+        shown.append(
+            _figure("lead", "Lead over the baseline", lead.value, _points(lead.value), note)
+            | {"unit": "points"}
+        )
+        shown.append(
+            _figure(
+                "chance", "Chance", audit.chance, f"{audit.chance:.1%}", "a neighbour at random"
+            )
+        )
     cells = [found for each in audit.measures for found in each.sensitivity.values()]
-    surprises = str(sum(found.is_surprising for found in cells))
-    note = f"of {len(cells):,} responses to a change"
-    return [
-        *shown,
-        {
-            "name": "surprises",
-            "label": "Not as expected",
-            "text": surprises,
-            "exact": surprises,
-            "note": note,
-        },
-    ]
+    count, note = (
+        sum(found.is_surprising for found in cells),
+        f"of {len(cells):,} responses to a change",
+    )
+    return [*shown, _figure("surprises", "Not as expected", count, str(count), note)]
+
+
+def _best(role: str, found: MeasureAudit) -> dict[str, Any]:
+    """The figure by which it is the best."""
+    label, form, unit = _MERITS[found.merit[0]]
+    value = found.merit[1] if found.merit[0] else math.nan
+    return _figure(role, f"{label} {role}", value, form.format(value), found.name) | {"unit": unit}
+
+
+def _figure(name: str, label: str, value: float, text: str, note: str) -> dict[str, Any]:
+    return {"name": name, "label": label, "exact": repr(value), "text": text, "note": note}
+
+
+def _points(share: float) -> str:
+    return f"{100 * share:+.1f}".replace("-", "−")
 
 
 def snippets(selection: Selection, outcome: Outcome) -> dict[str, str]:

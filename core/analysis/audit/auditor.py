@@ -14,7 +14,7 @@ from warplens.analysis.audit.alignment import (
 )
 from warplens.analysis.audit.fields import AUTO, FieldLike
 from warplens.analysis.audit.intervals import mean_of, score_correlation
-from warplens.analysis.audit.lineup import Entry, MeasuresLike, as_entries, lineup
+from warplens.analysis.audit.lineup import Entry, MeasuresLike, as_entries, baselines, lineup
 from warplens.analysis.audit.neighbours import Neighbourhoods
 from warplens.analysis.audit.records import Audit, MeasureAudit
 from warplens.analysis.audit.retrieval import chance, query_scores, retrieval
@@ -29,8 +29,6 @@ from warplens.data import CollectionLike, Trajectory, as_trajectories
 from warplens.errors import InputError
 from warplens.progress import stage
 from warplens.runtime import serial_blas
-
-_STEPS = 3  # Of progress, for each measure.
 
 
 def audit(
@@ -70,23 +68,21 @@ class Auditor:
     def __init__(self, runs: Sequence[Trajectory], sample: Sample, trained_on: int = 0) -> None:
         self.runs, self.sample, self._trained_on = runs, sample, trained_on
         changes = Changes(sample.runs, sample.random("changes"))
-        self._probes, self._neighbourhoods = (
-            Probes(sample, changes),
-            Neighbourhoods(sample, changes),
-        )
+        self._probes = Probes(sample, changes)
+        self._neighbourhoods = Neighbourhoods(sample, changes)
+        self._baselines = baselines(sample)
         self._warps = list(planted_warps(sample, self._probes.members, changes))
         self._events = list(shared_events(sample))
         self._examined: dict[Entry, tuple[MeasureAudit, Bools]] = {}
 
     @serial_blas
     def audit(self, entries: Mapping[str, Entry], twins: bool | Mapping[str, Any] = False) -> Audit:
-        sample = self.sample
-        with stage("Auditing measures", _STEPS * len(entries)) as advance:
+        sample, entries = self.sample, {**entries, **self._baselines}
+        with stage("Auditing measures", len(entries)) as advance:
             for entry in entries.values():
-                if entry in self._examined:
-                    advance(_STEPS)
-                else:
-                    self._examined[entry] = self._examine_or_refuse(entry, advance)
+                with one_step(advance):
+                    if entry not in self._examined:
+                        self._examined[entry] = self._examine_or_refuse(entry)
         findings = [replace(self._examined[each][0], name=name) for name, each in entries.items()]
         best, naive = (
             max((each for each in findings if each.is_baseline == kind), key=lambda f: f.merit)
@@ -110,16 +106,15 @@ class Auditor:
             trajectories=len(sample.runs),
             population=len(self.runs),
             **{role: sample.names.get(role) for role in ("labels", "groups", "scores")},
-            twins=None if twins is False else self._twins(findings, {} if twins is True else twins),
+            twins=self._twins(findings, {} if twins is True else twins) if twins else None,
             notes=tuple(wording.notes(findings, sample, len(self.runs), self._trained_on)),
             seed=sample.seed,
         )
 
-    def _examine_or_refuse(
-        self, entry: Entry, advance: Callable[[float], None]
-    ) -> tuple[MeasureAudit, Bools]:
+    def _examine_or_refuse(self, entry: Entry) -> tuple[MeasureAudit, Bools]:
         try:
-            return self._examine(entry, advance)
+            with stage("Auditing a measure", 3) as advance:
+                return self._examine(entry, advance)
         except InputError as error:
             measure = entry.measure if isinstance(entry, Tuned) else entry
             return MeasureAudit("", measure, str(error)), np.empty(0, bool)

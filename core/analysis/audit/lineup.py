@@ -73,7 +73,7 @@ def as_entries(measures: Any) -> list[Entry | str] | Mapping[str, Entry | str]:
 
 
 def lineup(measures: MeasuresLike, sample: Sample) -> dict[str, Entry]:
-    """By name: those given, or the usual ones, and then the three baselines."""
+    """By name: those given, or else the usual ones."""
     first = sample.runs[0]
     given = as_entries(usual_names(sample.runs) if measures is None else measures)
     listed = given.values() if isinstance(given, Mapping) else given
@@ -81,15 +81,18 @@ def lineup(measures: MeasuresLike, sample: Sample) -> dict[str, Entry]:
     if not entries:
         raise InputError("There is no measure to audit. Give at least one.")
     names = list(given) if isinstance(given, Mapping) else [name_of(e, first) for e in entries]
-    plain = plain_metric(first)
-    baselines = [
+    taken = list(baselines(sample))
+    return dict(zip(distinct([*taken, *map(str, names)])[len(taken) :], entries, strict=True))
+
+
+def baselines(sample: Sample) -> dict[str, Entry]:
+    plain = plain_metric(sample.runs[0])
+    naive = (
         PointwiseBaseline(local_metric=plain, moments=sample.median_steps),
         TimeAverageBaseline(local_metric=plain),
         EndpointsBaseline(local_metric=plain),
-    ]
-    own = [each.title for each in baselines]
-    names = distinct([*own, *map(str, names)])[len(own) :]  # The baselines keep theirs.
-    return dict(zip([*names, *own], [*entries, *baselines], strict=True))
+    )
+    return {each.title: each for each in naive}
 
 
 def beside_own(

@@ -114,7 +114,7 @@ def needs(
         most = max((each for each in observed if not math.isnan(each)), default=None)
         if most is None:
             return None, ""
-        return most, f" (at most {most:.2f} of a typical distance here)"
+        return most, f" (sensitivity {most:.2f})"
 
     for answer in answers["ignore"]:
         what = QUESTIONS["ignore"].options[answer].lower()
@@ -138,8 +138,10 @@ def needs(
         is_partial = values.get("boundary") == "subsequence" or measure.key == "lcss"
         yield _either(is_partial, "A with a part of B", "Can match", "Cannot match")
     if (wanted := answers["aggregation"]) != "any":
-        own = _aggregation(measure)
-        yield own == wanted, f"Gives {QUESTIONS['aggregation'].options[own].lower()}"
+        own, asked_for = (
+            QUESTIONS["aggregation"].options[k].lower() for k in (_aggregation(measure), wanted)
+        )
+        yield own == asked_for, f"Gives {own}" + f", not {asked_for}" * (own != asked_for)
     if answers["constraint"] == "metric":
         yield _either(measure.is_metric, "a true metric", "Is", "Is not")
     if answers["constraint"] == "times":

@@ -1,6 +1,8 @@
 """How far a measure puts a trajectory from changed copies of itself."""
 
 import math
+from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,6 +22,7 @@ NOTICEABLE, LARGE = 0.01, 0.5
 
 _MOST_PROBES, _FEWEST_PROBES = 12, 3
 _SAMPLE_PER_PROBE = 6  # So that the copies cost no more than the sample's own distances.
+_MOST_KEPT = 2**19  # Numbers in the probes. Their copies take 45 times as many.
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,16 @@ class Probes:
         count = int(np.clip(len(sample.runs) // _SAMPLE_PER_PROBE, _FEWEST_PROBES, _MOST_PROBES))
         self.members = sample.some(count, "probes")
         self.runs = [unmasked(sample.runs[k]) for k in self.members]
-        self._copies = {
-            key: [[each.apply(changes, run, by) for run in self.runs] for by in each.strengths]
-            for key, each in TRANSFORMS.items()
-        }
+        self._changes = deepcopy(changes)
+        is_small = sum(run.states.size for run in self.runs) < _MOST_KEPT
+        self._kept = list(self._copies()) if is_small else None
+
+    def _copies(self) -> Iterator[list[Trajectory]]:
+        """For each transform and strength in turn; the same ones every time."""
+        changes = deepcopy(self._changes)
+        for each in TRANSFORMS.values():
+            for strength in each.strengths:
+                yield [each.apply(changes, run, strength) for run in self.runs]
 
     def sensitivities(
         self, measure: Measure, distances: Floats
@@ -56,10 +65,9 @@ class Probes:
         """The typical distance among `distances`, and the response to each transform."""
         own = [measure.distance(run, run) for run in self.runs]
         typical, found = typical_distance(distances), {}
+        responses = (self._response(measure, each, own) for each in self._kept or self._copies())
         for key, expected in expectations(measure).items():
-            observed = tuple(
-                self._response(measure, copies, own) / typical for copies in self._copies[key]
-            )
+            observed = tuple(next(responses) / typical for _ in TRANSFORMS[key].strengths)
             is_surprising = _contradicts(expected, observed)
             found[key] = Sensitivity(TRANSFORMS[key].strengths, observed, expected, is_surprising)
         return typical, found

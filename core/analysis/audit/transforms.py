@@ -35,7 +35,7 @@ class Changes:
         self._out_of = rng.normal(size=(_DRIFT_FEATURES, dim)) * math.sqrt(2 / _DRIFT_FEATURES)
 
     def resampling(self, run: Trajectory, factor: float) -> Trajectory:
-        positions: Floats = np.arange((len(run) - 1) * factor + 1, dtype=np.float64) / factor
+        positions = np.arange((len(run) - 1) * factor + 1, dtype=np.float64) / factor
         return read_at(run, positions, interpolate(run.clock, positions))
 
     def shift(self, run: Trajectory, share: float) -> Trajectory:
@@ -64,7 +64,7 @@ class Changes:
         is_kept = np.ones(len(run), bool)
         is_kept[_middle(len(run), share)], is_kept[[0, -1]] = False, True
         positions = np.flatnonzero(is_kept)
-        return read_at(run, positions * 1.0, run.clock[positions])
+        return read_at(run, positions.astype(np.float64), run.clock[positions])
 
     def duplicates(self, run: Trajectory, share: float) -> Trajectory:
         repeated = np.arange(0, len(run) - 1, 1 / share).astype(np.int64)

@@ -42,7 +42,7 @@ def sentence(best: MeasureAudit, naive: MeasureAudit, lead: Estimate | None, sam
     if best.typical_distance is None or np.isnan(best.typical_distance):
         return f"{best.name} finds these trajectories all alike, so there is little to audit."
     steadiest = (
-        f"Under noise and dropped steps the steadiest is {best.name}, which keeps "
+        f"Under noise and dropped steps the steadiest measure is {best.name}, which keeps "
         f"{best.merit[-1]:.0%} of each trajectory’s nearest neighbours"
     )
     lack = "No query has a label to find" if "labels" in sample.names else "There are no labels"
@@ -64,7 +64,8 @@ def notes(
     if trained_on:
         yield f"Left out for having been trained on: {counted(trained_on, 'trajectory')}."
     if "labels" in sample.names:
-        yield f"The labels are {sample.names['labels']!r}."
+        if sample.names["labels"] != "label":
+            yield f"The labels come from {sample.names['labels']!r}."
         if queries < count:
             yield (
                 f"{count - queries:,} of the {count:,} trajectories have no label, or none that "
