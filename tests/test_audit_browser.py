@@ -104,4 +104,8 @@ def test_a_long_audit_shows_progress_and_can_be_cancelled(server, visitor):
     progress.get_by_role("button", name="Run again").click()
     progress.get_by_role("button", name="Cancel").click()
     expect(progress).to_contain_text("Stopped", **SLOWLY)
-    assert visitor.query["page"] == "audit"  # It also lets the last messages arrive.
+    expect(table(visitor, "advice")).to_contain_text("Audit it before relying on it", **SLOWLY)
+
+    visitor.go(server.url, page="audit", file="sample:teaching", audit_measures="dtw")
+    expect_sentence(visitor, wl.audit(wl.load("sample:teaching"), "dtw"))
+    visitor.page.locator("[data-table=advice][data-status=ready] tbody").wait_for()

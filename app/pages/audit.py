@@ -136,6 +136,7 @@ class AuditPage:
             label="Measures",
             help="Which to audit. The sidebar’s joins them once you change it.",
             value=request.names or (outcome.names if outcome else ()),
+            placeholder="The usual ones",
             is_set=bool(request.names),
             takes_several=True,
             candidates=[*NAMES, *request.models],
