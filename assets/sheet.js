@@ -1,6 +1,6 @@
 // A form with the further kinds of field that only the Data page needs; see form.js.
 
-import {html, icon} from "warplens/dom.js";
+import {html, icon, saveFile} from "warplens/dom.js";
 import {render as renderForm} from "warplens/form.js";
 import {Text} from "warplens/text.js";
 
@@ -73,9 +73,7 @@ function Download(id, send) {
   function receive({piece, is_last}) {
     pieces.push(piece);
     if (!is_last) return send({piece: pieces.length});
-    const href = URL.createObjectURL(new Blob(pieces));
-    html("a", {href, download: fetched.name}).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+    saveFile(fetched.name, pieces);
     pieces = null;
     for (const button of el.children) button.disabled = false;
   }

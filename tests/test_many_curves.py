@@ -51,13 +51,14 @@ from warplens.analysis.viewport import Span, Viewport
 routes = [[[0, 2.5], [10, 2.5]]] * 3 + [[[7.5, 0], [7.5, 10]]]
 curves = curves_of([wl.Trajectory(r) for r in routes], wl.EuclideanMetric(), ("0", "1"))
 view = Viewport(Span(0, 10, 10), Span(0, 5, 5))
-draw = lambda _: rasterize(curves, np.array([0, 0, 0, 1]), view)
+draw = lambda k: rasterize(curves, np.array([1, 1, 1, 2]), k % 2 == 1, view)
 visits = np.zeros((5, 10))
 visits[2] += 3
 visits[:, 7] += 1
-for raster in ThreadPoolExecutor(6).map(draw, range(60)):
+for k, raster in enumerate(ThreadPoolExecutor(6).map(draw, range(60))):
     np.testing.assert_allclose(raster.density, np.log1p(visits) / np.log(5), 1e-6)
-    assert (raster.layers == (np.arange(10) == 7)).all()
+    layers = np.select([visits == 0, visits == 1, visits == 3], [0, 2, 1], 1 if k % 2 else 2)
+    assert (raster.layers == layers).all()
 """
 
 

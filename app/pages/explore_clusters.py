@@ -32,7 +32,9 @@ class ClustersView(View):
             state, self._open_cell, heading="Distances", caption="Click a cell to compare that pair"
         )
         self._survey, self._bare_rows = lru_cache(1)(Survey), lru_cache(1)(rows_of)
-        self._coloring = lru_cache(1)(lambda curves, own: Coloring(curves, own.layers, COLORS))
+        self._coloring = lru_cache(1)(
+            lambda curves, own: Coloring(curves, own.layers, COLORS, by_majority=True)
+        )
         self._early: tuple[tuple[Population, Method], Found] | None = None
         self._found: Found | None = None
         self._pooled: PooledMatrix | None = None

@@ -31,11 +31,16 @@ _SHADES, _FAINTEST = 12, 0.3
 
 @dataclass(frozen=True, eq=False)
 class Coloring:
-    """Each curve takes the colour of its layer, of 20 at most. Higher layers lie on top."""
+    """Each curve takes the colour of its layer, of 20 at most. Higher layers lie on top.
+
+    Attributes:
+        by_majority: Whether a raster's pixel takes its commonest layer above 0 instead.
+    """
 
     curves: Curves
     layers: Ints
     colors: tuple[str, ...]
+    by_majority: bool = False
 
     @cached_property
     def is_dense(self) -> bool:
@@ -96,9 +101,9 @@ class Bundle(Figure[Coloring, Highlights]):
         if coloring is not self._wanted:
             self._wanted, self._raster = coloring, None
         if coloring and coloring.is_dense:
-            curves, viewport = coloring.curves, self._viewport(coloring.curves)
-            key = coloring, viewport
-            found = self._rasterizing(rasterize, curves, coloring.layers, viewport, key=key)
+            viewport = self._viewport(coloring.curves)
+            arguments = coloring.curves, coloring.layers, coloring.by_majority, viewport
+            found = self._rasterizing(rasterize, *arguments, key=(coloring, viewport))
             self._raster = found or self._raster
 
     def show(self, *parts: Any, failed: bool = False) -> None:

@@ -81,7 +81,7 @@ class Curves:
 
 @dataclass(frozen=True, eq=False)
 class CurveRaster:
-    """For each pixel, with a row for each y: the highest layer there, and how busy it is, to 1."""
+    """For each pixel, with a row for each y: its layer, and how busy it is, up to 1."""
 
     viewport: Viewport
     layers: Ints
@@ -114,8 +114,8 @@ def curves_of(runs: Sequence[Trajectory], metric: LatentMetric, keys: tuple[str,
     return Curves(x, y, starts, aspect)
 
 
-def rasterize(curves: Curves, layers: Ints, viewport: Viewport) -> CurveRaster:
-    """`layers` has a number for each curve.
+def rasterize(curves: Curves, layers: Ints, by_majority: bool, viewport: Viewport) -> CurveRaster:
+    """`layers` has a number for each curve. A pixel takes the highest, or the commonest above 0.
 
     Datashader draws the lines of a pandas frame in one serial kernel, so any number of threads may
     call this at once, even under numba's workqueue layer.
@@ -124,15 +124,17 @@ def rasterize(curves: Curves, layers: Ints, viewport: Viewport) -> CurveRaster:
     import pandas as pd
 
     check_cancelled()
-    layer = np.repeat(layers.astype(np.float32), np.diff(curves.starts))
+    known = np.arange(layers.max() + 1)
+    codes = np.repeat(layers.astype(np.int8), np.diff(curves.starts))
+    layer = pd.Categorical.from_codes(codes, pd.Index(known))
     frame = pd.DataFrame({"x": curves.x.values, "y": curves.y.values, "layer": layer}, copy=False)
     x, y = viewport
     canvas = datashader.Canvas(x.pixels, y.pixels, (x.start, x.end), (y.start, y.end))
-    wanted = datashader.summary(visits=datashader.count(), top=datashader.max("layer"))
-    found = canvas.line(frame, "x", "y", wanted)
-    density = np.log1p(found["visits"].values, dtype=np.float32)
-    top = np.nan_to_num(found["top"].values).astype(np.int64)
-    return CurveRaster(viewport, top, density / (density.max() or 1))
+    visits = canvas.line(frame, "x", "y", datashader.by("layer")).values
+    density = np.log1p(visits.sum(axis=2), dtype=np.float32)
+    visits[:, :, 0] = 0
+    claims = visits if by_majority else (visits > 0) * known.astype(np.int8)
+    return CurveRaster(viewport, claims.argmax(axis=2), density / (density.max() or 1))
 
 
 def _components(runs: Sequence[Trajectory], metric: LatentMetric) -> dict[str, Course]:
