@@ -1,4 +1,4 @@
-import {follow, html, icon} from "warplens/dom.js";
+import {follow, html, icon, saveFile} from "warplens/dom.js";
 
 export function render({model, el}) {
   const title = "One HTML file with the plots, the findings and the contract. It works offline.";
@@ -7,9 +7,5 @@ export function render({model, el}) {
     button.disabled = model.status !== "ready";
     button.replaceChildren(icon("download"), model.status === "writing" ? "Writing…" : "Save report");
   });
-  model.on("msg:custom", ({name, text}) => {
-    const href = URL.createObjectURL(new Blob([text], {type: "text/html"}));
-    html("a", {href, download: name}).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-  });
+  model.on("msg:custom", ({name, text}) => saveFile(name, [text]));
 }

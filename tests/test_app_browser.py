@@ -264,7 +264,7 @@ def test_one_cursor_links_the_views_and_play_moves_it(server, visitor):
     leash = visitor.page.locator("output[name=cost]").inner_text().split()[0]
     assert float(leash) == pytest.approx(result.local_costs[40], rel=1e-3)
     after = cursors.evaluate_all("all => all.map(guides => guides.getAttribute('d'))")
-    assert sum(old != new for old, new in zip(before, after, strict=True)) == 5
+    assert sum(old != new for old, new in zip(before, after, strict=True)) == 7
 
     position = visitor.page.get_by_role("slider", name="Pair along the alignment")
     position.fill(str(len(result.alignment) - 6))

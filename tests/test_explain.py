@@ -208,6 +208,37 @@ def test_awkward_pairs_give_sound_records(key):
         assert np.isfinite(close_up(trail, slice(0, len(trail.at))).traces).all()
 
 
+@pytest.mark.parametrize(
+    ("metric", "has_dimensions"),
+    [
+        ("cosine", True),
+        ("spherical", True),
+        ("sqeuclidean", True),
+        (wl.GaussianBeliefMetric(), True),
+        (wl.VelocityAugmentedMetric(velocity_weight=0.01), True),
+        (wl.ActionConditionedMetric(), False),
+        (wl.PrecomputedMetric(np.linalg.norm(route()[:, None] - moved(50, 69), axis=2)), False),
+    ],
+)
+def test_other_local_metrics_find_an_offset(metric, has_dimensions):
+    a, b = (timed(x, std=np.ones_like(x), actions=np.ones(119)) for x in (route(), moved(50, 69)))
+    (segment,) = wl.explain(a, b, wl.DTWMeasure(local_metric=metric, window=2)).segments
+    assert segment.kind == "offset" and segment.steps_b == pytest.approx((50, 69), abs=2)
+    assert list(segment.dimensions)[:1] == ["z2"] * has_dimensions
+
+
+def test_a_shifted_recording_runs_late_from_the_start():
+    found = wl.explain(route()[12:], route()[:-12], wl.DTWMeasure())
+    assert found.sentence.startswith("From the start, B runs 12 steps late")
+
+
+@pytest.mark.parametrize("noise", [0.03, 0.1, 0.3])
+def test_warping_through_noise_in_one_dimension_is_no_delay(noise, rng):
+    plateaus = np.tanh(4 * np.sin(np.linspace(0, 6, 150)))
+    found = [wl.explain(plateaus, rng.normal(plateaus, noise)).segments for _ in range(20)]
+    assert sum(map(bool, found)) <= 1
+
+
 def unscaled():
     return route() * [500, 1, 1, 1], noisy(route()) * [500, 1, 1, 1]
 

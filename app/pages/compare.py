@@ -128,7 +128,7 @@ class ComparePage:
         found = self._found
         result, frechet = found.result, found.space.frechet if found.space else None
         self._verdict.param.update(
-            sentence=found.explanation.sentence if found.explanation else "",
+            sentence=found.sentence,
             figures=figures(result, frechet, found.standing) if result else [],
             problem=self._state.problem or "",
             snippets=snippets(selection),

@@ -9,6 +9,7 @@ from warplens.analysis.mismatch.explanation import Explanation, explain_result
 from warplens.analysis.mismatch.standing import Background, Standing, sample_background
 from warplens.analysis.mismatch.trail import Trail
 from warplens.analysis.projection import Coordinate, project
+from warplens.analysis.summary import summarize
 from warplens.app.jobs import Job
 from warplens.app.limits import check_interactive, slowness
 from warplens.app.pages.compare_options import Options
@@ -19,6 +20,8 @@ from warplens.measures import Measure, TrajectoryComparison
 from warplens.measures.settings import to_settings
 
 _CONTEXT_DELAY = 0.4  # Seconds, so that sampling never competes with a slider being dragged.
+_QUICKLY_EXPLAINED = 50_000  # Values in both. The first plots do not wait for a larger pair.
+_EXPLANATION_DELAY = 0.15
 
 Pixels = tuple[int, int]
 
@@ -36,6 +39,13 @@ class Findings:
     explanation: Explanation | None = None
     trail: Trail | None = None
     background: Background | None = None
+
+    @property
+    def sentence(self) -> str:
+        """A plain summary stands in until a long pair is explained."""
+        if self.explanation:
+            return self.explanation.sentence
+        return summarize(self.result) if self.result else ""
 
     @property
     def standing(self) -> Standing | None:
@@ -83,6 +93,8 @@ class Finder:
         cells = options.viewport(a, b, costs_pixels).cells(len(a), len(b))
         if not found.is_unaligned:
             found.costs = self._costs(cost_raster, measure, a, b, cells, options.table(measure))
+        is_quick = (len(a) + len(b)) * a.dim <= _QUICKLY_EXPLAINED
+        self._explanation.delay = 0 if is_quick else _EXPLANATION_DELAY
         if explained := self._explanation(explain_result, found.result, measure, a, b):
             found.explanation, found.trail = explained
         found.axes = self._axes(project, a, b, metric, options.axis_keys(a), measure.z_normalize)

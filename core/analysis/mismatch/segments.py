@@ -108,7 +108,7 @@ def responsible_dimensions(trail: Trail, rows: slice) -> dict[str, float]:
     shares = dimension_shares(trail, rows)
     if shares is None or len(shares) == 1:
         return {}
-    least = max(min(2 / len(shares), 0.6), shares.max() / 5, 0.02)
+    least = max(min(2 / len(shares), 1 / len(shares) + 0.1), shares.max() / 5, 0.02)
     names, order = dimension_names(trail.given[0]), np.argsort(-shares, kind="stable")
     return {names[k]: float(shares[k]) for k in order[:_MOST_DIMENSIONS] if shares[k] >= least}
 
