@@ -39,7 +39,8 @@ _FIRST_PLOT = f"""async () => {{ {_HELPERS}
 # All five plots of the pair count, including those that are scrolled out of view. The close-up of a
 # stretch, whose two plots have a clock, is drawn after them on purpose.
 _REPAINT = f"""async (control, value) => {{ {_HELPERS}
-    const repaints = plots().filter((plot) => !track(plot).clock).map((plot) => new Promise((resolve) => {{
+    const counted = plots().filter((plot) => !track(plot).clock);
+    const repaints = counted.map((plot) => new Promise((resolve) => {{
         const old = track(plot);
         plot.repainted.connect(() => track(plot) !== old && isReady(plot) && resolve());
     }}));

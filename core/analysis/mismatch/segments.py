@@ -49,8 +49,7 @@ class Segment:
 
 
 def find_segments(trail: Trail, shape: Shape) -> tuple[list[Segment], Segment | None]:
-    """The chief segments, those of shape by cost and then those of timing by delay, and the first
-    that lasts."""
+    """The chief ones, of shape by cost and then of timing by delay, and the first that lasts."""
     timing = Timing(trail, shape)
     stretches = [trail.body] if shape.is_shifted else shape.stretches
     stretches, slips = _with_catching_up(stretches, timing.slips(stretches))
@@ -98,12 +97,12 @@ def describe(
         share=trail.share(rows),
         peak=float(trail.costs[rows].max()),
         delay=float(np.ptp(times[1]) - np.ptp(times[0])) if delay is None else delay,
-        dimensions=responsible_dimensions(trail, rows) if has_costs else {},
+        dimensions=_responsible_dimensions(trail, rows) if has_costs else {},
         rows=(rows.start, rows.stop - 1),
     )
 
 
-def responsible_dimensions(trail: Trail, rows: slice) -> dict[str, float]:
+def _responsible_dimensions(trail: Trail, rows: slice) -> dict[str, float]:
     """Those with well over an even share, and not dwarfed by the largest."""
     shares = dimension_shares(trail, rows)
     if shares is None or len(shares) == 1:

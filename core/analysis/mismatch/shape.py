@@ -105,6 +105,7 @@ class Shape:
         return [trail.apart(own[:-1], own[1:], (side, side)) for side, own in enumerate(steps)]
 
     def _beyond_sampling(self, gaps: Floats) -> Floats:
+        """How far either state is from the other's polyline, which may be less than the gap."""
         trail = self._trail
         if not self._strides:
             return gaps

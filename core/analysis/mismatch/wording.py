@@ -26,7 +26,8 @@ def sentence(trail: Trail, shape: Shape, segments: list[Segment], first: Segment
     """How the two begin, what first parts them, and where the cost lies."""
     result, walk = trail.result, trail.walk
     inner = [each for each in segments if trail.body.start <= each.rows[0] < trail.body.stop]
-    if not walk.is_monotone and not inner:
+    # With no stretch to name, only what these measures did accounts for their value.
+    if not inner and (not walk.is_monotone or (walk.is_edited and result.value)):
         return summarize(result)
     if _is_reversed(trail):
         return "B runs A’s route in reverse, which no alignment in order can match."
@@ -43,7 +44,7 @@ def sentence(trail: Trail, shape: Shape, segments: list[Segment], first: Segment
         place = f"{dearest.share:.0%} of the cost is in {_steps(dearest)}"
         is_whole = dearest.rows == (trail.body.start, trail.body.stop - 1)
         text += "" if is_whole else f"; {place}"
-        if first and first != dearest and dearest.kind != "unmatched":
+        if first and walk.is_monotone and first != dearest and dearest.kind != "unmatched":
             text += f", up to {_length(dearest.peak, result)} apart"
         text += _mostly(dearest.dimensions)
     if walk.unmatched:
@@ -58,7 +59,7 @@ def cells(segment: Segment, result: TrajectoryComparison) -> list[str]:
     sides = (segment.steps_a, segment.times_a), (segment.steps_b, segment.times_b)
     places = [_span(*steps) + (f" ({_seconds(*times)})" if times else "") for steps, times in sides]
     if segment.kind in (*TIMING_KINDS, "unmatched"):
-        size = _time(abs(segment.delay), result)
+        size = _time(_extent(segment), result)
     else:
         size = _length(segment.peak, result)
     names = ", ".join(f"{name} {share:.0%}" for name, share in segment.dimensions.items())
@@ -111,7 +112,7 @@ def _onset(trail: Trail, shape: Shape, first: Segment) -> str:
 
 
 def _happening(segment: Segment, result: TrajectoryComparison) -> str:
-    time = _time(abs(segment.delay), result)
+    time = _time(_extent(segment), result)
     if segment.kind == "stall":
         return f"{segment.side} stalls for {time}"
     if segment.kind == "unmatched":
@@ -121,6 +122,16 @@ def _happening(segment: Segment, result: TrajectoryComparison) -> str:
     first, last = segment.times_a or segment.steps_a
     gradually = "up to " * (last - first > 3 * abs(segment.delay))
     return f"B runs {gradually}{time} {'late' if segment.kind == 'lag' else 'early'}"
+
+
+def _extent(segment: Segment) -> float:
+    """How long an unmatched part lasts, or else the delay."""
+    if segment.kind != "unmatched":
+        return abs(segment.delay)
+    of_a = segment.side == "A"
+    first, last = segment.steps_a if of_a else segment.steps_b
+    times = segment.times_a if of_a else segment.times_b
+    return times[1] - times[0] if times else last - first + 1
 
 
 def _feature(segments: list[Segment], result: TrajectoryComparison) -> str:
