@@ -15,13 +15,13 @@ from warplens.app.jobs import Job
 from warplens.app.pages.explore_subject import Population, Subject
 from warplens.app.pages.explore_view import Options, Scene, View, figure, waiting
 from warplens.app.plots.bundle import Coloring
-from warplens.app.plots.style import CATEGORIES, GREY, TEAL, swatch
+from warplens.app.plots.style import CATEGORIES, GREY, TEAL, WORST, swatch
 from warplens.app.plots.traced_bundle import Trace
 from warplens.app.state import State
 from warplens.data import Collection
 from warplens.metrics import HaversineMetric, LatentMetric
 
-_MOST_SEGMENTS = 1500
+_MOST_SEGMENTS, _SPATIAL = 1500, 3
 
 
 class CorridorsView(View):
@@ -35,7 +35,9 @@ class CorridorsView(View):
     def scene(self, subject: Subject, curves: Curves | None, keys: tuple[str, str]) -> Scene:
         population, options = subject.population, self.options
         metric = population.measure.local_metric
-        fits = fits_traclus(metric) and not population.measure.z_normalize
+        # Scaling each dimension suits latents, but would bend the angles of tracks in space.
+        is_wanted = "local_metric" in subject.selection.choices.settings or subject.a.dim > _SPATIAL
+        fits = fits_traclus(metric) and (is_wanted or not metric.needs_fit)
         given: dict[str, Any] = {"epsilon": options["epsilon"], "min_lines": options["lines"]}
         given = {name: value for name, value in given.items() if value is not None}
         given |= {"directed": False} if options["directed"] == "false" else {}
@@ -52,14 +54,22 @@ class CorridorsView(View):
         is_drawn = coloring is not None and TIME not in keys
         stretches = () if chosen is None else self._stretches(population, found, chosen)
         lines = [
-            Trace(first + k, _color(k), 4 if stretches else 2.5, has_arrow=found.settings.directed)
+            Trace(
+                first + k, WORST if stretches else _color(k), 3, has_arrow=found.settings.directed
+            )
             for k in reversed(shown if is_drawn else [])
         ]
+        legend = [(swatch(TEAL), "Corridors, each in a colour")]
+        if chosen is not None:
+            legend = [
+                (swatch(WORST), f"Corridor {chosen}"),
+                (swatch(_color(chosen)), "Stretches in it"),
+            ]
         suffix = ".geojson" if found.unit == HaversineMetric.unit else ".csv"
         name, text = subject.file_name(f"_corridors{suffix}"), partial(found.text, suffix)
         notes = ["Click a corridor to see the stretches in it, and again to see all corridors."]
         notes += ["Corridors have no time: choose two coordinates."] * (TIME in keys)
-        notes += ["The chosen metric has no straight lines, so the plain one is used."] * (not fits)
+        notes += ["Lengths are the data’s own here, not the sidebar’s local metric’s."] * (not fits)
         words = [f"{k}={v!r}" for k, v in given.items()] + [
             "local_metric=measure.local_metric"
         ] * fits
@@ -92,7 +102,7 @@ class CorridorsView(View):
             ),
             coloring,
             traces=(*stretches, *lines),
-            legend=[(swatch(TEAL), "Corridors, each in a colour"), ("link", "Trajectories")],
+            legend=[*legend, ("link", "Trajectories")],
         )
 
     def pick(self, subject: Subject, number: int) -> None:

@@ -100,7 +100,7 @@ class SegmentView(_SearchView):
             self.options.box("first", "From step", first),
             self.options.box("last", "to", last),
         ]
-        own = Trace(subject.at, A, 1), Trace.between(subject.at, a, first, last, A, 4)
+        own = Trace(subject.at, A, 1), Trace.between(subject.at, a, first, last, A, 3)
         legend = [("a", "A and its segment")]
         if (found := self.job(self._search, population, subject.at, span)) is None:
             return Scene(waiting("Matches"), fields=fields, traces=own, legend=legend)
@@ -121,7 +121,7 @@ class SegmentView(_SearchView):
             ]
         traces = [
             Trace.between(
-                m.index, population.runs[m.index], m.first, m.last, B if is_b else TEAL, 2 + is_b
+                m.index, population.runs[m.index], m.first, m.last, B if is_b else TEAL, 5 + is_b
             )
             for m in reversed(matches)
             for is_b in [subject.badge(str(m.id)) == "b"]

@@ -68,7 +68,7 @@ class CollectionMap(Figure[Dots, int]):
         caption = ""
         if layout.agreement is not None:
             caption = (
-                f"Rank correlation {layout.agreement:.2f} with true distances; keeps "
+                f"Rank correlation {layout.agreement:.2f}; keeps "
                 f"{layout.neighbors_kept:.0%} of the {min(NEIGHBORS, len(x) - 1)} nearest"
             )
         self.card.param.update(caption=caption, resets=self.card.resets + 1)

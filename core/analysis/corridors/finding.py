@@ -27,7 +27,7 @@ from warplens.metrics import HaversineMetric, LatentMetric
 from warplens.metrics.choice import as_metric
 from warplens.runtime import check_cancelled, serial_blas
 
-_STRAIGHT_ENOUGH = 0.6
+_STRAIGHT_ENOUGH = 0.75
 _NARROWINGS = 0.85 ** np.arange(6)
 
 
