@@ -91,6 +91,13 @@ def test_parts_of_any_height_join_up(rng, monkeypatch, name, height):
     close(measure.pairwise(xs, ys), measure.replace(device="cpu").pairwise(xs, ys))
 
 
+def test_no_strip_reads_what_an_earlier_one_left_in_the_edge(rng):
+    """Uneven clocks make a strip narrower than the one before it, and skips carry values far."""
+    a, *bs = some(rng, 4, longest=3 * LONGEST, shortest=2 * LONGEST)
+    measure = wl.ERPMeasure(window=wl.TimestampWindow(max_delta=0.3), device="cuda")
+    close(measure.pairwise([a], bs), expected(measure, [a], bs))
+
+
 def test_blocks_of_the_real_size(rng, monkeypatch):
     for name, value in WHOLE_TILE.items():
         monkeypatch.setattr(cuda_costs, name, value)

@@ -98,6 +98,23 @@ def test_every_cost_compiles_and_those_at_a_threshold_round_as_the_cpus(compiled
     assert (len(costs), sum("fma.rn.f32" in program for program in costs)) == (7, 2)
 
 
+@needs_extra
+@pytest.mark.parametrize(("count", "steps"), [(600, 128), (60, 5000), (2, 200_000)])
+def test_memory_is_bounded_however_large_the_job(compiled, count, steps):
+    memory, sizes = elastic.gpu()._MEMORY, []
+    memory.launch = lambda *_: None
+    memory.empty = lambda shape, dtype: sizes.append(np.prod(shape)) or np.broadcast_to(1.0, shape)
+    wl.DTWMeasure(device="cuda").pairwise(np.zeros((count, steps, 1)))
+    assert 2**29 < 8 * max(sizes) <= 2**30
+
+
+@needs_extra
+def test_a_gradient_beyond_the_limit_is_refused(compiled):
+    elastic.gpu()._MEMORY.launch = lambda *_: None
+    with pytest.raises(wl.InputError, match="Use a window"):
+        wl.SoftDTWMeasure(device="cuda").gradient(np.zeros(30_000), np.zeros(30_000))
+
+
 def test_only_asking_for_cuda_imports_it():
     code = (
         "import sys, warplens as wl\n"

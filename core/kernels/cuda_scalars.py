@@ -26,6 +26,7 @@ _exposed_methods: set[str] = set()
 
 # An index of this type is not checked for counting from the end.
 unsigned = cast(Callable[[int], int], np.uintp)
+
 # Few pairs make few blocks, and the caller can do nothing about it.
 warnings.filterwarnings("ignore", r".*Grid size \d+ will likely result in GPU under-utilization")
 

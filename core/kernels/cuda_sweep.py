@@ -15,7 +15,7 @@ from warplens.kernels.cuda_costs import Part, cell_at
 from warplens.kernels.cuda_scalars import Channels, cuda, device, kernel, unsigned
 from warplens.kernels.sweep import BORDER
 
-AHEAD = 8  # Steps whose costs are fetched at once, so that they wait for memory only once.
+AHEAD = 8  # An even number of steps, whose costs are fetched at once to wait for memory only once.
 MARGIN = 2  # Column j of an edge lies at MARGIN + j.
 
 
@@ -111,20 +111,14 @@ def sweep_kernel(
                 j, line = first - lane, n + m - 2 - top - first if backwards else top + first
                 entry, leaving = opens - j, closes - j
                 for k in range(AHEAD):  # No read hangs on a branch, so all are under way at once.
-                    at, is_inside = (
-                        cell_at(part, pair, row, line + k * heading),
-                        entry <= k < leaving,
-                    )
+                    is_inside = entry <= k < leaving
+                    at = cell_at(part, pair, row, line + k * heading)
                     cost = costs[unsigned(at if is_inside else 0)]
                     board[unsigned(own_costs + k * lanes)] = cost if is_inside else inf
                 if lane == 0:
                     for k in range(AHEAD):
-                        write(
-                            read(edge, MARGIN + min(first, m) + k, length),
-                            board,
-                            2 * lanes + k,
-                            pitch,
-                        )
+                        above = read(edge, MARGIN + min(first, m) + k, length)
+                        write(above, board, 2 * lanes + k, pitch)
 
                 for k in range(AHEAD):
                     cost = board[unsigned(own_costs + k * lanes)]
@@ -132,6 +126,7 @@ def sweep_kernel(
                     b = _side(sides, first_b, j + k, m)
                     left, diagonal = rule.cell(cost, a, b, diagonal, up, left)[0], up
                     write(left, board, (~k & 1) * lanes + lane, pitch)
+                    # Further right, it would outlast the next strip and mislead the one after.
                     if lane == bottom and -1 <= j + k < reach:
                         write(left, edge, MARGIN + j + k, length)
                     if both_ways:  # noqa: SIM102 (Numba drops a branch only on a constant alone.)
