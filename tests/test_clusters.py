@@ -61,8 +61,9 @@ def test_groups_are_found_with_their_medoids_and_silhouettes(method, sample):
         assert exemplar == found.sample[sums.argmin()]
 
 
-def test_the_rest_join_the_nearest_of_the_sample(rng):
-    runs = rng.normal(size=(90, 12, 2)).cumsum(axis=1)
+@pytest.mark.parametrize("steps", [12, 250], ids=["scanned", "indexed"])
+def test_the_rest_join_the_nearest_of_the_sample(rng, steps):
+    runs = rng.normal(size=(90, steps, 2)).cumsum(axis=1)
     found = wl.cluster(runs, DTW, n_clusters=5, sample=30)
     nearest = found.sample[DTW.pairwise(runs, runs[found.sample]).argmin(axis=1)]
     assert_array_equal(found.labels, found.labels[nearest])
