@@ -90,7 +90,8 @@ def test_the_page_audits_chooses_and_applies(server, visitor, folder):
     expect(visitor.page.locator("[data-name=distance] data")).to_have_attribute(
         "value", repr(value), **SLOWLY
     )
-    visitor.settle()
+    visitor.turn_to("Audit")  # That stops Compare's jobs, which would write to a closed tab.
+    expect(table(visitor, "advice")).to_be_visible(**SLOWLY)
 
 
 def test_a_long_audit_shows_progress_and_can_be_cancelled(server, visitor):
