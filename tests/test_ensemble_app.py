@@ -102,7 +102,8 @@ def expect_opened(visitor, a, b):
     visitor.page.wait_for_function("!location.search.includes('page=')")
     assert (visitor.query["a"], visitor.query["b"]) == (a, b)
     visitor.turn_to("Ensemble")
-    visitor.settle(page="ensemble")
+    # Compare's plots stay pending, out of sight, if it is left before they are drawn.
+    visitor.page.locator(".card[data-status=pending]:visible").first.wait_for(state="detached")
 
 
 @pytest.mark.browser

@@ -126,7 +126,7 @@ def rasterize(curves: Curves, layers: Ints, by_majority: bool, viewport: Viewpor
     check_cancelled()
     known = np.arange(layers.max() + 1)
     codes = np.repeat(layers.astype(np.int8), np.diff(curves.starts))
-    layer = pd.Categorical.from_codes(codes, pd.Index(known))
+    layer = pd.Categorical.from_codes(codes, pd.RangeIndex(len(known)))
     frame = pd.DataFrame({"x": curves.x.values, "y": curves.y.values, "layer": layer}, copy=False)
     x, y = viewport
     canvas = datashader.Canvas(x.pixels, y.pixels, (x.start, x.end), (y.start, y.end))
