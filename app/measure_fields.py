@@ -65,7 +65,8 @@ def measure_fields(state: State, selection: Selection) -> Iterator[Field]:
     if lines := list(_fitting_notes(selection)):
         yield Note(name="fit", lines=lines)
     changed = sum(setting.value != setting.usual for setting in folded)
-    yield Fold(name="more", label="More settings", changed=changed)
+    if folded:
+        yield Fold(name="more", label="More settings", changed=changed)
     yield from (_control(state, selection, each) for each in folded)
     if any(setting.value != setting.usual for setting in selection.settings):
         reset = partial(state.choose, settings={})

@@ -244,6 +244,14 @@ def test_commands_take_a_model(run, measure, routes):
         assert code == 1 and message in errors
 
 
+def test_audit_and_clustering_take_a_model(run, measure, routes):
+    np.save("routes.npy", np.array([each[:20] for each in routes]))
+    measure.save("m.safetensors")
+    for command in ("audit --measures dtw --twins --json", "cluster"):
+        code, out, errors = run(f"{command} routes.npy --model m.safetensors")
+        assert not code and measure.title in out + errors
+
+
 def test_the_app_offers_only_the_models_that_were_named(tmp_path, measure, routes, capsys):
     np.save(path := tmp_path / "routes.npy", states := np.array([each[:20] for each in routes]))
     query = {"measure": measure.key, "model": str(FILES[measure.key]), "a": "0", "b": "1"}
