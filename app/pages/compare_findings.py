@@ -1,6 +1,7 @@
 """Computing what the Compare page shows. Each step reruns only if its own input has changed."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from warplens.analysis.context import Context, sample_context
 from warplens.analysis.cost_raster import CostRaster, cost_raster
@@ -16,7 +17,8 @@ from warplens.app.pages.compare_options import Options
 from warplens.app.selection import Selection
 from warplens.app.state import State
 from warplens.data import Trajectory
-from warplens.measures import Measure, TrajectoryComparison
+from warplens.measures import Measure, TrajectoryComparison, recommended
+from warplens.measures.embedding import EmbeddingMeasure
 from warplens.measures.settings import to_settings
 
 _CONTEXT_DELAY = 0.4  # Seconds, so that sampling never competes with a slider being dragged.
@@ -82,7 +84,11 @@ class Finder:
         selection, found = self._state.selection, Findings()
         if selection is None or (measure := selection.measure) is None:
             return found
-        a, b, metric = selection.a, selection.b, measure.local_metric
+        a, b, metric = (
+            selection.a,
+            selection.b,
+            drawn_under(measure, selection.a, selection.b).local_metric,
+        )
         found.result = self._result(_compare, measure, a, b)
         # On a cold start, compiling the free space's kernels would hold up the first plot.
         if self._has_first_plot:
@@ -113,14 +119,28 @@ class Finder:
     def _find_free_space(
         self, found: Findings, selection: Selection, options: Options, pixels: Pixels
     ) -> None:
-        a, b, measure = selection.a, selection.b, selection.measure
-        assert measure is not None
+        assert selection.measure is not None
+        a, b, measure = (
+            selection.a,
+            selection.b,
+            drawn_under(selection.measure, selection.a, selection.b),
+        )
         same_space = a, b, measure.local_metric, to_settings(frechet_beside(measure))
         found.space = space = self._space(_free_space, measure, a, b, key=same_space)
         if space is not None:
             epsilon = space.distance if options.leash is None else options.leash
             viewport = options.viewport(a, b, pixels)
             found.free = self._free(FreeSpace.raster, space, epsilon, viewport)
+
+
+def drawn_under(measure: Measure, a: Trajectory, b: Trajectory) -> Measure:
+    """An embedding has no local metric of its own, so its plots take the recipe's."""
+    return _recipe(a, b) if isinstance(measure, EmbeddingMeasure) else measure
+
+
+@lru_cache(maxsize=4)  # Jobs must see the same measure each time.
+def _recipe(a: Trajectory, b: Trajectory) -> Measure:
+    return recommended(a, b).replace(window=None).fit([a, b])
 
 
 def _free_space(measure: Measure, a: Trajectory, b: Trajectory) -> FreeSpace:

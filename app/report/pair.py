@@ -10,6 +10,7 @@ from warplens.analysis.mismatch.explanation import explain_result
 from warplens.analysis.mismatch.standing import sample_background
 from warplens.analysis.projection import default_keys, project
 from warplens.app.components import Component, Form, Grid, Player, Verdict
+from warplens.app.pages.compare_findings import drawn_under
 from warplens.app.pages.compare_mismatches import Mismatches, inspect
 from warplens.app.pages.compare_options import Options
 from warplens.app.pages.compare_words import figures, walk_columns
@@ -36,11 +37,12 @@ def pair_report(
     code: Sequence[str] = (),
 ) -> str:
     """The HTML. The value is ranked among the pairs of `runs`, or of those and `others`."""
-    result, space = measure.compare(a, b), FreeSpace(measure, a, b)
+    drawn = drawn_under(measure, a, b)
+    result, space = measure.compare(a, b), FreeSpace(drawn, a, b)
     found, trail = explain_result(result, measure, a, b)
     found = found.ranked(sample_background(measure, runs, others))
     pairing = result if trail else space.frechet
-    axes = project(a, b, measure.local_metric, default_keys(a.dim), measure.z_normalize)
+    axes = project(a, b, drawn.local_metric, default_keys(a.dim), measure.z_normalize)
     plane, whole = Plane(), Options().viewport(a, b, _PIXELS)
     plane.frame(whole, whole)
 
