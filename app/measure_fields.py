@@ -18,7 +18,7 @@ from warplens.measures.settings import NOTHING
 from warplens.metrics import BASE_METRICS
 
 _FOLDED = {
-    *("z_normalize", "precision", "clock", "delta", "delta_unit", "simplify"),
+    *("z_normalize", "precision", "device", "clock", "delta", "delta_unit", "simplify"),
     *("step_penalty", "diagonal_weight", "max_slope", "multiscale_radius"),
     *("min_std", "landmarks", "disconnected"),
     *("action_distance", "action_alignment", "reward_alignment"),

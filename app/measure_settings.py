@@ -109,6 +109,8 @@ class AppliedSettings:
         return replace(setting, usual=usual, refused=refused, is_offered=self._can_change(setting))
 
     def _can_change(self, setting: Setting) -> bool:
+        if setting.name == "device":  # One pair gains nothing, so it shows only if a URL sets it.
+            return bool(setting.value != setting.parameter.default)
         if isinstance(setting.parameter, param.Number):
             other = setting.parameter.crop_to_bounds(1)
             return bool(setting.value) or not self._ruled_out(setting.name, other)

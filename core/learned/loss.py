@@ -94,7 +94,7 @@ class SoftDTWLoss(nn.Module):  # type: ignore[misc]
         a, b, kind = self._sides(x, y, x_lengths, y_lengths)
         shape, price = self._shape(a, b), _PROBE * self.gamma
         rise = self._shape(_with_phase(a, price), _with_phase(b, price)) - shape
-        timing = rise / torch.from_numpy(price * (a.lengths + b.lengths) / 2)
+        timing = rise / rise.new_tensor(price * (a.lengths + b.lengths) / 2)
         return Terms(*(term.to(kind).to(x[0].device) for term in (shape, timing)))
 
     def _shape(self, x: Ragged, y: Ragged) -> Tensor:
@@ -117,6 +117,7 @@ class SoftDTWLoss(nn.Module):  # type: ignore[misc]
                 f"x and y must agree in (batch, dim), but have {sizes[0]} and {sizes[1]}."
             )
         is_double = torch.float64 in (a.states.dtype, b.states.dtype)
+        b = b._replace(states=b.states.to(a.states.device))
         return _checked("x", a), _checked("y", b), torch.float64 if is_double else torch.float32
 
 
@@ -166,4 +167,4 @@ def _with_phase(side: Ragged, price: float) -> Ragged:
     lengths = side.lengths
     steps = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths, lengths)
     phases = math.sqrt(price) * steps / np.repeat(np.maximum(lengths - 1, 1), lengths)
-    return Ragged(torch.column_stack([side.states, torch.from_numpy(phases)]), lengths)
+    return Ragged(torch.column_stack([side.states, side.states.new_tensor(phases)]), lengths)

@@ -1,13 +1,14 @@
-"""The one place where tensors meet the kernels, which run on the CPU in float64."""
+"""The one place where tensors meet the kernels, which run in float64."""
 
-from functools import partial
+from functools import cache, partial
+from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from warplens.arrays import Ints
 from warplens.kernels.algebras import SoftSum
-from warplens.kernels.rules import Warp
+from warplens.kernels.rules import Rule, Warp
 from warplens.kernels.soft_batches import soft_totals as kernel
 from warplens.kernels.windows import WindowRule
 from warplens.learned.backend import Tensor, torch
@@ -25,7 +26,16 @@ class Ragged(NamedTuple):
 
 def for_kernels(states: Tensor) -> Tensor:
     """Gradients pass back through this, so differences of totals keep their digits."""
-    return states.cpu().double().contiguous()
+    return (states if _stays_on_gpu(states) else states.cpu()).double().contiguous()
+
+
+def _stays_on_gpu(states: Tensor) -> bool:
+    return bool(states.is_cuda) and _has_cuda_kernels()
+
+
+@cache
+def _has_cuda_kernels() -> bool:
+    return find_spec("numba_cuda") is not None
 
 
 def soft_totals(x: Ragged, y: Ragged, gamma: float, window: WindowRule) -> Tensor:
@@ -48,18 +58,15 @@ class _SoftTotals(torch.autograd.Function):  # type: ignore[misc]
         window: WindowRule,
         is_wanted: bool,
     ) -> Tensor:
-        states, totals = [side.detach().numpy() for side in (x, y)], np.empty(len(lengths))
-        gradients = [np.zeros((len(side) * is_wanted, side.shape[1])) for side in states]
-        offsets = np.vstack([[0, 0], lengths]).cumsum(axis=0)
-        job = partial(kernel, Warp(SoftSum(gamma, 1 / gamma)), gamma, window, *states)
-        size = max(1, _WORK_PER_TASK // int(lengths.prod(axis=1).max() * (x.shape[1] + 16)))
-        tasks = (
-            partial(job, offsets[k : k + size + 1], totals[k : k + size], *gradients)
-            for k in range(0, len(totals), size)
-        )
-        run_all(tasks, torch.get_num_threads())
-        context.save_for_backward(*map(torch.from_numpy, (lengths, *gradients)))
-        return torch.from_numpy(totals)
+        rule = Warp(SoftSum(gamma, 1 / gamma))
+        if _stays_on_gpu(x):
+            from warplens.learned.cuda_totals import totals_and_gradients  # It imports numba.cuda.
+
+            totals, gradients = totals_and_gradients(x, y, lengths, rule, window, is_wanted)
+        else:
+            totals, gradients = _on_cpu(x, y, lengths, rule, gamma, window, is_wanted)
+        context.save_for_backward(torch.from_numpy(lengths).to(x.device), *gradients)
+        return totals
 
     @staticmethod
     @torch.autograd.function.once_differentiable  # type: ignore[untyped-decorator]
@@ -72,3 +79,25 @@ class _SoftTotals(torch.autograd.Function):  # type: ignore[misc]
             )
         )
         return of_x, of_y, None, None, None, None
+
+
+def _on_cpu(
+    x: Tensor,
+    y: Tensor,
+    lengths: Ints,
+    rule: Rule,
+    gamma: float,
+    window: WindowRule,
+    is_wanted: bool,
+) -> tuple[Tensor, list[Tensor]]:
+    states, totals = [side.detach().numpy() for side in (x, y)], np.empty(len(lengths))
+    gradients = [np.zeros((len(side) * is_wanted, side.shape[1])) for side in states]
+    offsets = np.vstack([[0, 0], lengths]).cumsum(axis=0)
+    job = partial(kernel, rule, gamma, window, *states)
+    size = max(1, _WORK_PER_TASK // int(lengths.prod(axis=1).max() * (x.shape[1] + 16)))
+    tasks = (
+        partial(job, offsets[k : k + size + 1], totals[k : k + size], *gradients)
+        for k in range(0, len(totals), size)
+    )
+    run_all(tasks, torch.get_num_threads())
+    return torch.from_numpy(totals), [*map(torch.from_numpy, gradients)]

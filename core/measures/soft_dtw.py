@@ -13,10 +13,12 @@ from warplens.declared import price
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra, LeastSum, SoftSum
 from warplens.kernels.gradients import add_gradient, rounding_of
+from warplens.kernels.norms import EUCLIDEAN, SQUARED
 from warplens.kernels.windows import WindowRule
 from warplens.measures import warping
 from warplens.measures.boundaries import only_closed
 from warplens.measures.curve import Curve
+from warplens.measures.devices import gpu, not_on_gpu
 from warplens.measures.result import Correspondence
 from warplens.measures.table import Table
 from warplens.metrics import LatentMetric, SquaredEuclideanMetric
@@ -120,16 +122,28 @@ class SoftDTWMeasure(warping.WarpingMeasure):
     def _align(self, x: Curve, y: Curve) -> Correspondence:
         found = self._warp(Table(self._problem, x, y), x, y)
         notes = found.notes | {"alignment": "the likeliest path", "hard_value": found.value}
+        if self._on_gpu:
+            notes |= self._notes(x, y)
         return found._replace(value=self._distance(x, y), notes=notes, ledger=None)
 
     def _embedded_gradient(self, x: Curve, y: Curve) -> tuple[float, Floats]:
+        total, gradient = (self._gradient_on_gpu if self._on_gpu else self._gradient_on_cpu)(x, y)
+        return float(self._finish(total, None, self._constant(x), self._constant(y))), gradient
+
+    def _gradient_on_gpu(self, x: Curve, y: Curve) -> Any:
+        is_smooth = self.local_metric.norm in (SQUARED, EUCLIDEAN) and not self._is_hard
+        if not is_smooth or self.boundary != "closed":
+            raise not_on_gpu("the gradient with open ends, gamma=0, or the L1 or L∞ metric")
+        return gpu().total_and_gradient(*self._value_plan, x, y)
+
+    def _gradient_on_cpu(self, x: Curve, y: Curve) -> tuple[float, Floats]:
         norm = self.local_metric.norm
         assert norm is not None
         table, total, excess, rounding = self._excess(x, y)
         gradient, cells = np.zeros_like(x.points), (table.opens, table.closes, excess)
         gamma = float(self.gamma)
         add_gradient(norm, x.points, y.points, *cells, gamma, rounding, gradient, gradient[:0])
-        return float(self._finish(total, None, self._constant(x), self._constant(y))), gradient
+        return total, gradient
 
     def _excess(self, x: Curve, y: Curve) -> _Excess:
         table = Table(self._problem, x, y)
