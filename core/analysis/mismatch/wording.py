@@ -62,7 +62,7 @@ def cells(segment: Segment, result: TrajectoryComparison) -> list[str]:
         size = _time(_extent(segment), result)
     else:
         size = _length(segment.peak, result)
-    names = ", ".join(f"{name} {share:.0%}" for name, share in segment.dimensions.items())
+    names = ", ".join(f"{name} ({share:.0%})" for name, share in segment.dimensions.items())
     return [
         _TITLES[segment.kind].format(segment.side),
         *places,
