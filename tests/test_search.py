@@ -107,15 +107,14 @@ def assert_same_ranking(indices, distances, truth):
 @each_measure
 def test_pruned_equals_unpruned(measure, rng):
     for fitted, queries, runs, truth in cases(rng, measure):
-        plain = wl.Index(runs, fitted)
+        plain, radius = wl.Index(runs, fitted), float(np.quantile(truth, 0.1)) + 1e-6
         for index in (plain, wl.Index(runs, fitted, bounds=plain.bounds)):
             for k in (1, 9):
                 for found in zip(*index.query(queries, k), truth, strict=True):
                     assert_same_ranking(*found)
-        radius = float(np.quantile(truth, 0.1)) + 1e-6
-        for (indices, distances), row in zip(plain.within(queries, radius), truth, strict=True):
-            assert sorted(indices) == np.flatnonzero(row <= radius).tolist()
-            assert_same_ranking(indices, distances, row)
+            for (indices, distances), row in zip(index.within(queries, radius), truth, strict=True):
+                assert sorted(indices) == np.flatnonzero(row <= radius).tolist()
+                assert_same_ranking(indices, distances, row)
 
 
 def smooth_routes(rng, count, dim=2):
@@ -197,7 +196,7 @@ def test_tracks_across_the_date_line(rng):
     runs = [each * [(-1) ** k, 1] for k, each in enumerate(runs)]
     for name in ("dtw", "discrete_frechet", "hausdorff", "frechet", "edr"):
         measure = wl.measure(name, local_metric="haversine").fit(runs)
-        found = wl.Index(runs, measure).query(runs[:4], 5)
+        found = wl.Index(runs, measure, bounds=wl.Index(runs, measure).bounds).query(runs[:4], 5)
         for each in zip(*found, measure.pairwise(runs[:4], runs), strict=True):
             assert_same_ranking(*each)
 

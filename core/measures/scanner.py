@@ -15,6 +15,8 @@ from warplens.measures.elastic import ElasticMeasure
 from warplens.measures.embedding import EmbeddingMeasure
 from warplens.runtime import run_all
 
+_QUICK_SCAN = 6e6  # Cells × dimensions, which take about half a millisecond.
+
 
 def examples_of(members: Sequence[Trajectory]) -> list[Trajectory]:
     """The first with each space and columns, if they can all be compared."""
@@ -56,6 +58,19 @@ class Scanner:
         row, others = np.zeros((1, len(picks))), [self.curves[k] for k in picks.tolist()]
         run_all(self.measure._tasks_below(ceiling, query, others, row), threads)
         return np.asarray(row[0])
+
+    def is_quick_to_scan(self, queries: Sequence[Curve]) -> bool:
+        """Whether all distances of a query take less time than it would to rule some out."""
+        if not (isinstance(self.measure, ElasticMeasure) and self.measure._one_sweep):
+            return False
+        numbers = sum(len(each.points) for each in queries) * max(queries[0].points.shape[1], 4)
+        is_small = numbers * int(self.lengths.sum()) < _QUICK_SCAN * len(queries)
+        return is_small or self.measure._on_gpu
+
+    def scan(self, queries: list[Curve], threads: int | None) -> Floats:
+        matrix = np.zeros((len(queries), len(self.curves)))
+        run_all(self.measure._tasks(queries, self.curves, matrix), threads)
+        return matrix
 
     def distance(self, query: Curve, member: int) -> float:
         """Alone, so that its last digits owe nothing to its place in a batch."""

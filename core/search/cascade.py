@@ -1,7 +1,7 @@
 """One query: cheap bounds first, and the measure itself only for what they cannot rule out."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ from warplens.search.bounds import Bound
 
 _FIRST_BATCH, _LARGEST_BATCH = 4 * GROUP, 512
 _SHARED_BATCH = 256  # Smaller ones are not worth waking other threads for.
-_BOUNDS_AT_ONCE = 2**15
+_BOUNDS_AT_ONCE, _SCANNED_AT_ONCE = 2**15, 2**20
 
 
 class Found(NamedTuple):
@@ -84,6 +84,21 @@ class Cascade:
         is_near = values <= self._ceiling
         self._found, self._values = found[is_near], values[is_near]
         return picks[is_left], lower[is_left]
+
+
+def scanned(
+    scanner: Scanner, queries: Sequence[Curve], k: int, radii: Sequence[float], threads: int
+) -> Iterator[Found]:
+    """The same answers without any bound, for many queries at once."""
+    count, last = _SCANNED_AT_ONCE // len(scanner.curves) + 1, min(k, len(scanner.curves)) - 1
+    for start in range(0, len(queries), count):
+        part = list(queries[start : start + count])
+        for query, row, radius in zip(
+            part, scanner.scan(part, threads), radii[start:], strict=False
+        ):
+            reach = min(np.partition(row, last)[last], radius)
+            near = np.flatnonzero(row <= widened(scanner, query, reach))
+            yield Found(*ranked(scanner, query, near, row[near], k, radius), Counter())
 
 
 def widened(scanner: Scanner, query: Curve, value: Any) -> Any:

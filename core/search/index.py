@@ -23,7 +23,7 @@ from warplens.progress import stage
 from warplens.runtime import core_count, run_all
 from warplens.scheduling import client_for
 from warplens.search.bounds import Bound, Bounds
-from warplens.search.cascade import Cascade, Found
+from warplens.search.cascade import Cascade, Found, scanned
 from warplens.search.remote import RemoteSearch
 from warplens.search.segments import SegmentMatch, Segments
 from warplens.search.shortlists import Shortlists
@@ -195,7 +195,15 @@ class Index:
         is_rough: bool = False,
     ) -> list[Found]:
         threads = _count(core_count() if threads is None else threads, "threads")
-        bounds, found = self._bounds_for(len(curves)), dict[int, Found]()
+        found = dict[int, Found]()
+        if self._chosen is None and not is_rough and self._scanner.is_quick_to_scan(curves):
+            with stage("Searching", len(curves)) as advance:
+                for at, each in enumerate(scanned(self._scanner, curves, k, radii, threads)):
+                    found[at] = each
+                    advance(1)
+            return list(found.values())
+
+        bounds = self._bounds_for(len(curves))
         shortlists = self._shortlists if is_rough else None
         vectors = shortlists.describe(queries, curves) if shortlists else np.empty(0)
         wanted = k if radii[0] == math.inf else 0
