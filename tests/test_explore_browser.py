@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from browser import Server
 from playwright.sync_api import expect
-from test_app_browser import MARKUP, WARPLENS, output_of
+from test_app_browser import MARKUP, WARPLENS
 from test_clusters import waves
 
 import warplens as wl
@@ -60,7 +60,22 @@ def downloaded(visitor, name):
     return download.value.path().read_text("utf-8-sig")
 
 
-def test_a_walk_through_a_collection(server, visitor, folder):
+@pytest.fixture
+def copied(visitor, run, folder, monkeypatch, capsys):
+    """What the copied Python prints, and what the copied command does with --json."""
+    monkeypatch.chdir(folder)
+
+    def outputs():
+        exec(visitor.copy("Python"), {})
+        printed = capsys.readouterr().out.strip()
+        return printed, json.loads(
+            run(" ".join([*shlex.split(visitor.copy("command"))[1:], "--json"]))[1]
+        )
+
+    return outputs
+
+
+def test_a_walk_through_a_collection(server, visitor, folder, copied):
     runs = wl.load(folder / "waves.warplens")
     measure, page = fitted(runs), visitor.page
     clustering = wl.cluster(runs, measure)
@@ -70,7 +85,7 @@ def test_a_walk_through_a_collection(server, visitor, folder):
     expect(visitor.field("remarks")).to_contain_text("No window")
     expect(visitor.card("Map by distance")).to_contain_text("Rank correlation")
     assert visitor.figure("silhouette") == clustering.silhouette
-    assert output_of("-c", visitor.copy("Python"), folder=folder).strip() == repr(clustering)
+    assert copied() == (repr(clustering), json.loads(clustering.text(".json")))
 
     for _ in "up", "down":
         visitor.field("listing").get_by_role("button", name="Cluster").press("Enter")
@@ -92,14 +107,18 @@ def test_a_walk_through_a_collection(server, visitor, folder):
     expect(rows(visitor).first.get_by_role("button", name="Drop")).to_be_visible()
     decisions = csv.DictReader(downloaded(visitor, "save_csv").splitlines())
     assert [row["id"] for row in decisions if row["decision"] == "drop"] == ["copy"]
-    words = shlex.split(visitor.copy("command"))[1:]
-    assert json.loads(output_of(*WARPLENS, *words, "--json", folder=folder))["drop"] == ["copy"]
+    spared = wl.review(runs, measure).keeping(MARKUP)
+    assert json.loads(downloaded(visitor, "save_json")) == json.loads(spared.text(".json"))
+    rows(visitor).first.get_by_role("button", name="Drop").click()
+    expect(rows(visitor).first.get_by_role("button", name="Keep")).to_be_visible()
+    assert copied()[1]["drop"] == [MARKUP, "copy"]
     rows(visitor).last.click()
     visitor.settle(a="copy", b=5)
 
     look_at(visitor, "Neighbours")
     expect_sentence(visitor, "The nearest to A is 5, at 0")
     expect(rows(visitor)).to_have_count(50)
+    assert copied()[1]["results"][0]["id"] == "5"
 
     look_at(visitor, "Segment")
     expect_sentence(visitor, "best matched")
@@ -108,6 +127,7 @@ def test_a_walk_through_a_collection(server, visitor, folder):
     visitor.settle(explore_first=3, explore_last=12)
     expect_sentence(visitor, "Steps 3 to 12 of A are best matched by steps 3 to 12 of 5")
     third = wl.Index(runs, measure).find_segment(take_steps(runs["copy"], np.arange(3, 13)), 3)[2]
+    assert repr(third) in copied()[0]
     rows(visitor).nth(1).get_by_role("button", name="Compare").click()
     expect(page.locator("[data-name=distance] data")).to_be_visible()
     visitor.settle(page=None, a="copy", b=third.id)
@@ -115,11 +135,18 @@ def test_a_walk_through_a_collection(server, visitor, folder):
     visitor.turn_to("Explore")
     look_at(visitor, "Clusters")
     expect_sentence(visitor, "form 2 clusters")
-    page.mouse.click(*visitor.settle().point("Distances", 61, 61))
+    visitor.type("radius", 0)
+    expect(visitor.field("remarks")).not_to_contain_text("No window")
+    banded = wl.cluster(runs, measure.replace(window=0), n_clusters=2)
+    expect(page.locator("[data-name=silhouette] data")).to_have_attribute(
+        "value", repr(banded.silhouette)
+    )
+    expect(visitor.card("Distances").last).to_have_attribute("data-status", "ready")
+    page.mouse.click(*visitor.point("Distances", 61, 61))
     visitor.settle(page=None, a=MARKUP, b=MARKUP)
 
 
-def test_corridors_of_the_harbour(server, visitor):
+def test_corridors_of_the_harbour(server, visitor, copied):
     runs = wl.load("sample:harbour")
     visitor.go(server.url, page="explore", file="sample:harbour", explore_view="corridors")
     expect_sentence(visitor, wl.traclus(runs).sentence)
@@ -128,6 +155,7 @@ def test_corridors_of_the_harbour(server, visitor):
     expected = wl.traclus(runs, 600, directed=False)
     expect_sentence(visitor, expected.sentence)
     assert json.loads(downloaded(visitor, "save")) == expected.record()
+    assert copied() == (repr(expected), expected.record())
     degrees_per_pixel = (
         "[plot.frame.x_scale, plot.frame.y_scale].map((s) => s.invert(1) - s.invert(0))"
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -181,10 +180,10 @@ def cluster_sample(
 
     if method.name == "kmedoids":
         nearest, gaps = nearest_among(distances, medoids)
+    elif nearest_sampled:
+        nearest, gaps = nearest_sampled()
     else:
-        nearest, gaps = (
-            nearest_sampled or partial(nearest_among, distances, np.arange(len(sample)))
-        )()
+        nearest, gaps = nearest_among(distances, np.arange(len(sample)))
     labels = np.empty(len(distances.runs), np.int64)
     labels[sample], labels[rest] = own, own[nearest]
     if method.name == "hdbscan":

@@ -41,12 +41,12 @@ def lay_out(matrix: Floats) -> Layout:
     products -= products.mean(axis=1, keepdims=True)
     values, vectors = eigh(products, subset_by_index=(count - 2, count - 1))
     places = np.asarray(vectors * np.sqrt(values.clip(0)))[:, ::-1]
-    places *= np.where(places[0] > 0, -1, 1)
+    places = np.where(places[0] > 0, -places, places)
 
     true, drawn = squareform(matrix, checks=False), pdist(places)
     stride = len(true) // _MOST_RANKED_PAIRS + 1
-    ranks = [_ranks(each[::stride]) for each in (true, drawn)]
-    agreement = float(np.corrcoef(ranks)[0, 1]) if all(map(np.ptp, ranks)) else None
+    ranks = _ranks(true[::stride]), _ranks(drawn[::stride])
+    agreement = float(np.corrcoef(*ranks)[0, 1]) if all(map(np.ptp, ranks)) else None
     return Layout(
         places * scale,
         leaves_list(tree_of(matrix, "average")).astype(np.int64),
