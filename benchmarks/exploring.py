@@ -50,13 +50,9 @@ def page_rows(path: Path, size: str) -> Iterator[Row]:
         visitor.go(server.url, page="explore")
         page.locator(f".card[aria-label='{_BUNDLE}'][data-status=ready]").wait_for()
         _await_raster(visitor)
-        yield Row(
-            f"Explore, {size}: all drawn", f"{time.perf_counter() - start:.3g} s", "none", True
-        )
         page.locator("h1:not(.waiting)").wait_for()
-        yield Row(
-            "Explore: a sample clustered", f"{time.perf_counter() - start:.3g} s", "none", True
-        )
+        job = f"Explore, {size}: all drawn and a sample clustered"
+        yield Row(job, f"{time.perf_counter() - start:.3g} s", "none", True)
         visitor.field("save").wait_for(timeout=0)
         yield Row("Explore: all clustered", f"{time.perf_counter() - start:.3g} s", "none", True)
 
