@@ -1,8 +1,6 @@
 """A collection's distances in bounded memory: a matrix for a sample, and a link for the rest."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from numbers import Integral
 
 import numpy as np
@@ -11,13 +9,11 @@ from warplens.arrays import Floats, Ints
 from warplens.data import Collection
 from warplens.errors import InputError
 from warplens.measures import Measure
-from warplens.measures.embedding import EmbeddingMeasure
 from warplens.progress import stage
 from warplens.search import Index
 
 MOST_SAMPLED = 20_000  # Its matrix takes 3.2 GB.
 _QUERIES_PER_CALL = 500
-_SCANNED_WORK = 10**7  # Cells × dimensions for one query: about a millisecond.
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,27 +55,13 @@ def nearest_among(distances: SampledDistances, rows: Ints) -> tuple[Ints, Floats
     nearest, gaps = np.zeros(len(rest), np.int64), np.zeros(len(rest))
     if len(rest):
         with stage("Assigning the rest", len(rest)) as advance:
-            search = _nearest_in(runs[distances.sample[rows]], distances.measure)
+            index = Index(runs[distances.sample[rows]], distances.measure)
             for start in range(0, len(rest), _QUERIES_PER_CALL):
                 part = slice(start, start + _QUERIES_PER_CALL)
-                found, values = search(runs[rest[part]])
+                found, values = index.query(runs[rest[part]], k=1)
                 nearest[part], gaps[part] = rows[found[:, 0]], values[:, 0]
                 advance(len(found))
     return nearest, gaps
-
-
-def _nearest_in(
-    members: Collection, measure: Measure
-) -> Callable[[Collection], tuple[Ints, Floats]]:
-    """A few short members are scanned sooner than an index can rule them out."""
-
-    def scan(queries: Collection) -> tuple[Ints, Floats]:
-        matrix = measure.pairwise(queries, members)
-        return matrix.argmin(axis=1, keepdims=True), matrix.min(axis=1, keepdims=True)
-
-    work = sum(map(len, members)) ** 2 / len(members) * max(members[0].dim, 8)
-    is_quick = work < _SCANNED_WORK and not isinstance(measure, EmbeddingMeasure)
-    return scan if is_quick else partial(Index(members, measure).query, k=1)
 
 
 def check_input(runs: Collection, measure: Measure) -> None:
