@@ -8,6 +8,7 @@ import numpy as np
 
 import warplens as wl
 from benchmarks.timing import Row, at_most, fastest
+from warplens.analysis.audit import Audit
 
 REAL = {
     "latent/fsdd_wav2vec2_layer6.npz": "400 spoken digits in 768 dimensions",
@@ -28,5 +29,5 @@ def run(data: Path | None) -> Iterator[Row]:
             yield Row(f"Default audit, {title}", f"{seconds:.3g} s", "none", True)
 
 
-def _seconds(job: partial[wl.Audit]) -> float:
+def _seconds(job: partial[Audit]) -> float:
     return fastest({"audit": job}, rounds=2)["audit"]  # The first round may compile.

@@ -12,6 +12,7 @@ import warplens as wl
 from benchmarks.timing import Row, at_most, fastest
 from tests import ensembles
 from tests.browser import Server, Visitor, chromium
+from warplens.analysis.ensembles import Branch, Branches
 from warplens.analysis.ensembles.distances import Distances
 from warplens.analysis.ensembles.study import studied
 
@@ -69,7 +70,7 @@ def rates() -> Iterator[Row]:
         yield Row(f"A 3% branch is found: {generate.__name__}", measured, "none", True)
 
 
-def _branches(generate, seed: int, n: int, count: int = 0) -> tuple[wl.Branches, int]:
+def _branches(generate, seed: int, n: int, count: int = 0) -> tuple[Branches, int]:
     rng = np.random.default_rng([seed, n])
     particles, step = generate(rng, n, _STEPS, _DIMENSIONS[seed % 4]), int(rng.integers(5, 20))
     return wl.find_branches(
@@ -77,7 +78,7 @@ def _branches(generate, seed: int, n: int, count: int = 0) -> tuple[wl.Branches,
     ), step
 
 
-def _is_planted(branch: wl.Branch, count: int) -> bool:
+def _is_planted(branch: Branch, count: int) -> bool:
     return len(np.setxor1d(branch.members, range(count))) <= count // 20
 
 

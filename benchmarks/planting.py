@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 import warplens as wl
+from warplens.analysis.mismatch import Explanation, Segment
 from warplens.data.resampling import interpolate
 
 KINDS = ("spike", "offset", "delay", "stall", "unmatched")
@@ -62,7 +63,7 @@ def plant(
 
 def trials(
     runs: Sequence[wl.Trajectory], seeds: range, strength: float = 1.0
-) -> Iterator[tuple[str | None, wl.Trajectory, Planted, wl.Explanation]]:
+) -> Iterator[tuple[str | None, wl.Trajectory, Planted, Explanation]]:
     """For each seed, one trajectory with each kind of difference, under the recommended recipe."""
     usable = [run for run in runs if len(run.steps) >= LEAST_STEPS]
     metric = wl.recommended(usable[0], usable[0]).fit(usable).local_metric
@@ -78,7 +79,7 @@ def trials(
             yield kind, a, planted, wl.explain(a, planted.b, measure)
 
 
-def is_hit(segment: wl.Segment, kind: str | None, planted: Planted) -> bool:
+def is_hit(segment: Segment, kind: str | None, planted: Planted) -> bool:
     """Named rightly, and overlapping the planted steps by half of the longer of the two."""
     (first, last), (start, end) = segment.steps_b, planted.steps
     shared = min(last, end) - max(first, start) + 1

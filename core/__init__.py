@@ -1,11 +1,11 @@
 """warplens: how do these trajectories differ, where, and can I trust the number?"""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from warplens.analysis.health import check_health, fix
 from warplens.analysis.space_map import SpaceMap, fit_map
-from warplens.data import Collection, LatentSpace, Trajectory
+from warplens.data import Collection, Ensemble, LatentSpace, Trajectory
 from warplens.errors import InputError
 from warplens.io import load, open_shards, save
 from warplens.measures import (
@@ -56,9 +56,36 @@ from warplens.metrics import (
     VelocityAugmentedMetric,
 )
 
+if TYPE_CHECKING:
+    from warplens.analysis.audit import Tuned, audit, choose_measure, twin_ranks
+    from warplens.analysis.clusters import cluster, review
+    from warplens.analysis.corridors import traclus
+    from warplens.analysis.ensembles import compare_ensembles, find_branches, study_ensembles
+    from warplens.analysis.mismatch import explain
+    from warplens.app.serve import serve as serve
+    from warplens.edit import (
+        Transitions,
+        barycenter,
+        blend,
+        cut_points,
+        exemplar,
+        feasibility,
+        retime,
+        splice,
+        transfer,
+    )
+    from warplens.learned.loss import SoftDTWLoss as SoftDTWLoss
+    from warplens.learned.measures import T2VecMeasure as T2VecMeasure
+    from warplens.learned.measures import TrjSRMeasure as TrjSRMeasure
+    from warplens.learned.measures import open_model as open_model
+    from warplens.learned.training import train as train
+    from warplens.search import Cache, Index, MatrixJob
+
+# Without those that need Panel or PyTorch.
 __all__ = [
     "ActionConditionedMetric",
     "BandWindow",
+    "Cache",
     "CallableMetric",
     "ChebyshevMetric",
     "CityblockMetric",
@@ -69,6 +96,7 @@ __all__ = [
     "EDRMeasure",
     "EDwPMeasure",
     "ERPMeasure",
+    "Ensemble",
     "EuclideanMetric",
     "FrechetMeasure",
     "GaussianBeliefMetric",
@@ -76,12 +104,14 @@ __all__ = [
     "GraphGeodesicMetric",
     "HausdorffMeasure",
     "HaversineMetric",
+    "Index",
     "InputError",
     "ItakuraWindow",
     "LCSSMeasure",
     "LatentMetric",
     "LatentSpace",
     "MahalanobisMetric",
+    "MatrixJob",
     "Measure",
     "PDTWMeasure",
     "PointwiseMeasure",
@@ -99,10 +129,23 @@ __all__ = [
     "TimestampWindow",
     "Trajectory",
     "TrajectoryComparison",
+    "Transitions",
     "TransportMeasure",
+    "Tuned",
     "VelocityAugmentedMetric",
     "WidenedBandWindow",
+    "audit",
+    "barycenter",
+    "blend",
     "check_health",
+    "choose_measure",
+    "cluster",
+    "compare_ensembles",
+    "cut_points",
+    "exemplar",
+    "explain",
+    "feasibility",
+    "find_branches",
     "fit_map",
     "fix",
     "load",
@@ -110,26 +153,38 @@ __all__ = [
     "open_shards",
     "preset",
     "recommended",
+    "retime",
+    "review",
     "save",
+    "splice",
+    "study_ensembles",
+    "traclus",
+    "transfer",
+    "twin_ranks",
 ]
 
-_ON_USE = (
-    "search",
-    "edit",
-    "analysis.audit",
-    "analysis.clusters",
-    "analysis.corridors",
-    "analysis.ensembles",
-    "analysis.mismatch",
-    "learned",
-)
+# Imported on first use, so that a plain comparison waits for none of them.
+_ON_USE = {
+    "analysis.audit": "Tuned audit choose_measure twin_ranks",
+    "analysis.clusters": "cluster review",
+    "analysis.corridors": "traclus",
+    "analysis.ensembles": "compare_ensembles find_branches study_ensembles",
+    "analysis.mismatch": "explain",
+    "app.serve": "serve",
+    "edit": "Transitions barycenter blend cut_points exemplar feasibility retime splice transfer",
+    "learned.loss": "SoftDTWLoss",
+    "learned.measures": "T2VecMeasure TrjSRMeasure open_model",
+    "learned.training": "train",
+    "search": "Cache Index MatrixJob",
+}
+_HOMES = {name: module for module, names in _ON_USE.items() for name in names.split()}
 
 
 def __getattr__(name: str) -> Any:
-    if name == "serve":
-        return import_module("warplens.app.serve").serve
-    for package in () if name.startswith("_") or name in _ON_USE else _ON_USE:
-        module = import_module(f"warplens.{package}")
-        if name in getattr(module, "__all__", ()):
-            return getattr(module, name)
-    raise AttributeError(f"module 'warplens' has no attribute {name!r}")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'warplens' has no attribute {name!r}")
+    return getattr(import_module(f"warplens.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*__all__, *_HOMES})
