@@ -22,6 +22,7 @@ GROUP = len(INTERLEAVED)
 NO_LIMITS: Floats = np.empty(0)
 _TASK_WORK = 2**25
 _TILE_CELLS = 2**19
+_CACHED_NUMBERS, _SPILLING_SLOWDOWN = 2**17, 5  # Fused costs need a group's states in the cache.
 
 # Takes the positions of some xs and ys, and their last rows as (channel, x, y, column).
 Receiver = Callable[[Ints, Ints, Floats], None]
@@ -49,8 +50,10 @@ class Batches:
         self._dim = self._xs.points.shape[1]
         cells = len(self._xs.points) * len(self._ys.points)
         share = self._admitted_share(xs[len(xs) // 2], ys[len(ys) // 2])
+        spills = ys[len(ys) // 2].points.size * GROUP > _CACHED_NUMBERS
+        fused_cells = cells * share * (_SPILLING_SLOWDOWN if spills else 1)
         self._tiles = None
-        if problem.prefers_tiles(self._dim, cells * share, cells, len(self._ys.points)):
+        if problem.prefers_tiles(self._dim, fused_cells, cells, len(self._ys.points)):
             self._tiles = problem.tiles(self._xs.points, self._ys.points)
 
     def tasks(self, receive: Receiver) -> Iterator[Task]:

@@ -12,6 +12,7 @@ from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory, TrajectoryLike, as_trajectory
 from warplens.errors import InputError
 from warplens.kernels.algebras import TIE_TOLERANCE, Algebra, Capped, LeastSum, ShortestLeastSum
+from warplens.kernels.lanes import LANES
 from warplens.kernels.rules import Rule
 from warplens.kernels.values import pair_corner
 from warplens.kernels.windows import WindowRule
@@ -27,7 +28,7 @@ from warplens.measures.windows import Window, as_window
 
 _ONE_CALL_WORK = 2**20  # Cells × dimensions below which planning a table would show.
 _LONGEST_INTERLEAVED = 600  # Longer pairs fill the lanes on their own.
-_COSTS_AT_ONCE = 2**20
+_COSTS_AT_ONCE = _NUMBERS_PER_SLAB = 2**20
 
 _TIES = (
     f"cheapest to {TIE_TOLERANCE:g} relative, then shortest, "
@@ -157,6 +158,8 @@ class ElasticMeasure(Measure):
         problem, rule = self._value_plan
         if self._on_gpu:
             return self._close(gpu().last_row(problem, rule, x, y, self._boundary.open_end))
+        if len(y.points) < LANES < len(x.points) // 8 and self.is_symmetric:
+            x, y = y, x  # A strip of few columns leaves most lanes idle.
         norm, small = problem.metric.norm, x.points.size * len(y.points) <= _ONE_CALL_WORK
         if norm is None or not small or self._boundary.open_end or not self._one_sweep:
             return self._close(self._table(problem, x, y).last_row(rule))
@@ -223,6 +226,18 @@ class ElasticMeasure(Measure):
             return
         if self.is_symmetric and len(ys) < min(len(xs), GROUP):
             xs, ys, matrix = ys, xs, matrix.T
+        # Batches copy their columns. For a few rows, that is best done a slab at a time.
+        slab = GROUP * (_NUMBERS_PER_SLAB // (GROUP * ys[0].points.size) + 1)
+        if not len(xs) <= slab < len(ys):
+            yield from self._batched(xs, ys, matrix, ceiling)
+            return
+        for start in range(0, len(ys), slab):
+            part = slice(start, start + slab)
+            yield from self._batched(xs, ys[part], matrix[:, part], ceiling)
+
+    def _batched(
+        self, xs: list[Curve], ys: list[Curve], matrix: Floats, ceiling: float
+    ) -> Iterator[Task]:
         (short_xs, long_xs), (short_ys, long_ys) = _by_length(xs), _by_length(ys)
         if not (self._one_sweep and short_xs and len(short_xs) * len(short_ys) >= GROUP):
             yield from super()._tasks(xs, ys, matrix)

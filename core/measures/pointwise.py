@@ -1,19 +1,25 @@
 """The measure that allows no warping."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 import param
 
-from warplens.arrays import Floats
+from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
 from warplens.data.resampling import positions_of
 from warplens.errors import InputError
 from warplens.measures.base import Measure
 from warplens.measures.curve import Curve
 from warplens.measures.result import Correspondence, in_seconds
+from warplens.measures.tasks import Task
+from warplens.runtime import check_cancelled
+
+_ROWS_PER_TASK = 128
 
 
 class _Grid(NamedTuple):
@@ -66,9 +72,46 @@ class PointwiseMeasure(Measure):
                     )
 
     def _distance(self, x: Curve, y: Curve) -> float:
-        if len(x.points) == len(y.points) and self._already_in_step(x, y):
-            return float(self.local_metric.between(x.points, y.points).sum()) / len(x.points)
+        if count := self._steps_in_step(x, y):
+            return self._mean_cost(x.points[:count], y.points[:count])
         return self._align(x, y).value
+
+    def _mean_cost(self, x: Floats, y: Floats) -> float:
+        return float(self.local_metric.between(x, y).sum()) / len(x)
+
+    def _tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
+        """By phase, each trajectory is resampled once for each length, not for each pair."""
+        members = [_trajectory(each) for each in (*xs, *ys)]
+        is_bare = all(each.times is None and each.mask is None for each in members)
+        if not (is_bare or self.resample == "phase"):
+            return super()._tasks(xs, ys, matrix)
+        n, m = (np.array([len(each.points) for each in side]) for side in (xs, ys))
+
+        def fill(rows: Ints, columns: Ints, count: int) -> int:
+            stretched = [self._stretched(xs[i], count) for i in rows]
+            for j in columns:
+                check_cancelled()
+                y = self._stretched(ys[j], count)
+                matrix[rows, j] = values = [self._mean_cost(x, y) for x in stretched]
+                if ys is xs:
+                    matrix[j, rows] = values
+            return len(rows) * len(columns)
+
+        def tasks_for(count: int) -> Iterator[Task]:
+            sides = [(n == count, m <= count)] + [(n < count, m == count)] * (ys is not xs)
+            for rows, columns in (map(np.flatnonzero, side) for side in sides):
+                for start in range(0, len(rows) if len(columns) else 0, _ROWS_PER_TASK):
+                    yield partial(fill, rows[start : start + _ROWS_PER_TASK], columns, count)
+
+        return chain.from_iterable(map(tasks_for, np.union1d(n, m).tolist()))
+
+    def _stretched(self, curve: Curve, count: int) -> Floats:
+        trajectory = _trajectory(curve)
+        if len(trajectory) == count and trajectory.times is None and trajectory.mask is None:
+            return curve.points
+        assert curve.origin is not None
+        positions = _even_phases(trajectory.clock, count)
+        return np.asarray(self.local_metric.embed_at(trajectory, curve.origin, positions))
 
     def _align(self, x: Curve, y: Curve) -> Correspondence:
         a, b = _trajectory(x), _trajectory(y)
@@ -84,11 +127,17 @@ class PointwiseMeasure(Measure):
         a, b = _trajectory(x), _trajectory(y)
         return _grid_notes(a, b, self._grid(a, b))
 
-    def _already_in_step(self, x: Curve, y: Curve) -> bool:
-        a, b = x.trajectory, y.trajectory
+    def _steps_in_step(self, x: Curve, y: Curve) -> int:
+        """All that are compared, if those are the first of both sides as they are; else 0."""
+        a, b, n, m = x.trajectory, y.trajectory, len(x.points), len(y.points)
         if a is None or b is None:
-            return True
-        return self.resample != "phase" and a.mask is None and b.mask is None and _one_grid(a, b)
+            return n * (n == m)
+        if self.resample == "phase" or a.mask is not None or b.mask is not None:
+            return 0
+        if a.times is None or b.times is None:
+            return n * (n == m)
+        count = min(n, m)
+        return count * bool((a.times[:count] == b.times[:count]).all())
 
     def _grid(self, a: Trajectory, b: Trajectory) -> _Grid:
         if self.resample != "phase" and _one_grid(a, b):
@@ -99,7 +148,7 @@ class PointwiseMeasure(Measure):
         t, s = a.clock, b.clock
         if self.resample == "phase" or not in_seconds(a, b):
             count = max(len(t), len(s))
-            in_a, in_b = (positions_of(np.linspace(c[0], c[-1], count), c) for c in (t, s))
+            in_a, in_b = (_even_phases(clock, count) for clock in (t, s))
             return _Grid("phase", in_a, in_b)
 
         rounding = 1e-15 * max(np.abs(t).max(), np.abs(s).max())
@@ -110,6 +159,10 @@ class PointwiseMeasure(Measure):
         moments = moments[np.diff(moments, prepend=-np.inf) > rounding]
         kind = "elapsed" if self.resample == "elapsed" else "time"
         return _Grid(kind, positions_of(moments, t), positions_of(moments, s))
+
+
+def _even_phases(clock: Floats, count: int) -> Floats:
+    return positions_of(np.linspace(clock[0], clock[-1], count), clock)
 
 
 def _one_grid(a: Trajectory, b: Trajectory) -> bool:
