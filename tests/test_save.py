@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import zipfile
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -42,6 +42,13 @@ def every_field():
     return wl.Collection([full, wl.Trajectory([1 / 3], label="3")], reading=["Made up."])
 
 
+def with_observations():
+    """What version_2.warplens holds."""
+    runs = every_field()
+    seen = replace(runs[0], observations=np.arange(12, dtype=np.uint8).reshape(3, 2, 2))
+    return runs.noting(trajectories=[seen, runs[1]])
+
+
 def assert_identical(found, expected):
     assert (len(found), found.reading) == (len(expected), expected.reading)
     for a, b in zip(found, expected, strict=True):
@@ -75,10 +82,29 @@ def test_version_1_keeps_opening():
         assert_identical(wl.load(source), every_field())
 
 
+def test_version_2_keeps_opening():
+    assert_identical(wl.load(VERSION_1.with_name("version_2.warplens")), with_observations())
+
+
+@pytest.mark.parametrize(("runs", "version"), [(every_field(), 1), (with_observations(), 2)])
+def test_a_file_has_the_earliest_version_that_holds_it(runs, version):
+    with zipfile.ZipFile(io.BytesIO(formats.written(lambda file: wl.save(runs, file)))) as archive:
+        assert json.loads(archive.read("manifest.json"))["version"] == version
+
+
+@pytest.mark.parametrize("lengths", [(5,), (5, 5), (4, 7)])
+def test_npz_keeps_observations(lengths, rng, tmp_path):
+    runs = [wl.Trajectory(rng.random((n, 2)), observations=rng.random((n, 3))) for n in lengths]
+    wl.save(runs, path := tmp_path / "a.npz")
+    for found, run in zip(wl.load(path), runs, strict=True):
+        assert_array_equal(found.states, run.states)
+        assert_array_equal(found.observations, run.observations)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (lambda manifest: manifest.update(version=2), "Upgrade warplens"),
+        (lambda manifest: manifest.update(version=3), "Upgrade warplens"),
         (lambda manifest: manifest["trajectories"].extend(manifest["trajectories"]), "overlap"),
         (lambda manifest: manifest["trajectories"][1].update(space=3), "wrong type"),
         (lambda manifest: manifest["trajectories"][1].update(label={"code": 1}), "unknown type"),

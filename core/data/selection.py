@@ -8,7 +8,7 @@ import numpy as np
 
 from warplens.arrays import Bools, Ints
 from warplens.data.space import LatentSpace
-from warplens.data.trajectory import Trajectory
+from warplens.data.trajectory import COMPANIONS, Trajectory
 from warplens.names import followed_by
 
 
@@ -17,7 +17,7 @@ def take_steps(trajectory: Trajectory, steps: Ints, id: str | None = None) -> Tr
     if len(steps) == len(trajectory):
         return trajectory
     changes: dict[str, Any] = {"id": id or trajectory.id}
-    for name in ("states", "times", "mask", "std", "actions", "rewards", "observations"):
+    for name in ("states", "times", "mask", "std", *COMPANIONS):
         if (rows := getattr(trajectory, name)) is not None:
             # Of rows between steps, those that lead to a kept step stay.
             changes[name] = rows[steps if len(rows) == len(trajectory) else steps[1:] - 1]

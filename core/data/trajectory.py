@@ -16,6 +16,7 @@ from warplens.errors import InputError
 
 # Squared differences, summed over dimensions and steps, must stay finite.
 LARGEST_VALUE = 1e140
+COMPANIONS = ("actions", "rewards", "observations")  # A row for each step, or each transition.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -182,7 +183,7 @@ class Trajectory:
                 raise InputError(f"std has shape {std.shape}; give {self.states.shape}.")
             if not ((std >= 0) & np.isfinite(std))[self.steps].all():
                 raise InputError("std must be finite and not negative at every valid step.")
-        for name in ("actions", "rewards", "observations"):
+        for name in COMPANIONS:
             if getattr(self, name) is not None:
                 try:
                     self._keep(name, rows := np.array(as_array(getattr(self, name)), ndmin=1))

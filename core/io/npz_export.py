@@ -5,6 +5,7 @@ from typing import IO, Any
 import numpy as np
 
 from warplens.data import Collection
+from warplens.data.trajectory import COMPANIONS
 from warplens.io import export_fields as fields
 from warplens.io.stored import narrowed_states
 
@@ -19,7 +20,7 @@ def write_npz(runs: Collection, stream: IO[bytes]) -> None:
     }
     if not (valid := fields.valid_steps(runs)).all():
         arrays["mask"] = valid
-    for name in ("times", "std", "actions", "rewards"):
+    for name in ("times", "std", *COMPANIONS):
         parts = [getattr(run, name) for run in runs]
         layouts = {
             None if part is None or part.dtype.hasobject else (len(run) - len(part), part.shape[1:])

@@ -21,7 +21,7 @@ from warplens.io.spaces import declared_fields
 from warplens.io.stored import Array, StoredArrays, narrowed_states
 from warplens.io.zips import open_zip, unpack
 
-VERSION = 1
+VERSION = 2
 MANIFEST = "manifest.json"
 KIND = "a warplens file"
 
@@ -36,7 +36,9 @@ def write_saved(runs: Collection, stream: IO[bytes]) -> None:
             records.append({name: _encoded(value, pools) for name, value in fields.items()})
         except InputError as error:
             raise InputError(f"{run.name}: {error}") from None
-    manifest = {"version": VERSION, "reading": runs.reading, "trajectories": records}
+    # Version 2 adds observations. Without them, a file stays readable by earlier releases.
+    version = VERSION if any(run.observations is not None for run in runs) else 1
+    manifest = {"version": version, "reading": runs.reading, "trajectories": records}
     # Stored rather than packed, so that no amount of constant data resembles a zip bomb.
     with zipfile.ZipFile(stream, "w") as archive:
         archive.writestr(zipfile.ZipInfo(MANIFEST), json.dumps(manifest, allow_nan=False))
