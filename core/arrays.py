@@ -1,4 +1,4 @@
-"""Names for the array types that pass between layers."""
+"""The array types that pass between layers, and what several layers do with them."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,3 +6,13 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
+
+
+def true_runs(flags: Bools) -> Ints:
+    """(runs, 2) the start and the stop of each run of True."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def short_way_round(degrees: Floats) -> Floats:
+    """Differences of longitude, from −180 up to 180."""
+    return np.asarray((degrees + 180) % 360 - 180)

@@ -352,3 +352,29 @@ def test_the_naive_baseline_wins_on_spoken_digits(data_folder):
     names = "Raw DTW (Euclidean)", "Raw DTW (Cosine)", "Time-averaged state"
     assert [found[name].retrieval.correct for name in names] == [286, 311, 338]
     assert found.baseline_wins and found.sentence.startswith("A naive baseline wins")
+
+
+def test_observations_change_no_finding(rng):
+    runs = spoken(rng, 8)
+    seen = [replace(run, observations=rng.random((len(run), 5))) for run in runs]
+    found, expected = (wl.audit(each, DTW)["DTW"] for each in (seen, runs))
+    assert found.sensitivity == expected.sensitivity and found.retrieval == expected.retrieval
+
+
+def test_tracks_with_a_masked_altitude_are_changed_in_metres(rng):
+    tracks = rng.normal(size=(6, 12, 2)).cumsum(axis=1) * 1e-4 + [10, 50]
+    flat = wl.LatentSpace(geometry="geographic")
+    high = replace(flat, dimension_mask=(False, True, True))
+    runs = [wl.Trajectory(track, space=flat) for track in tracks]
+    raised = [wl.Trajectory(np.c_[rng.random(12) * 900, track], space=high) for track in tracks]
+    found, expected = (wl.audit(each, "dtw", twins=True).measures[0] for each in (raised, runs))
+    for key in ("scaling", "warp"):
+        assert found.sensitivity[key].observed == pytest.approx(expected.sensitivity[key].observed)
+
+
+def test_the_chooser_leaves_out_what_a_sphere_rules_out(rng):
+    states = rng.normal(size=(5, 8, 3)) + 4
+    states /= np.linalg.norm(states, axis=2, keepdims=True)
+    runs = [wl.Trajectory(each, space=wl.LatentSpace(geometry="spherical")) for each in states]
+    best = wl.choose_measure(runs, count=1).suggestions[0].measure
+    assert (best.key, best.local_metric.key) == ("dtw", "spherical")

@@ -121,7 +121,7 @@ def test_raw_soft_dtw_is_refused_for_its_divergence(job):
         ({"method": "hdbscan", "n_clusters": 2}, "takes no n_clusters"),
         ({"min_cluster_size": 5}, "takes no min_cluster_size"),
         ({"sample": 1}, "sample"),
-        ({"measure": "dtw"}, "no measure"),
+        ({"measure": "dtw"}, "is not a measure"),
         ({"runs": []}, "no trajectories"),
     ],
 )

@@ -248,7 +248,7 @@ def test_the_record_survives_saving_and_lists_earlier_edits(pair):
     [
         (lambda a, b: wl.blend(a, b, DTW, 1.5), "weight must be a number from 0 to 1"),
         (lambda a, b: wl.blend(a, b, DTW, timing=np.nan), "timing must be"),
-        (lambda a, b: wl.blend(a, b, 0.5), "Expected a measure"),
+        (lambda a, b: wl.blend(a, b, 0.5), "is not a measure"),
         (lambda a, b: wl.blend(a, b, wl.LCSSMeasure(epsilon=1e-9)), "pairs no state"),
         (lambda a, b: wl.splice(a, b, wl.LCSSMeasure(epsilon=1e-9)), "matches no step"),
         (lambda a, b: wl.splice(a, b, DTW, 11), "nothing at step 11"),

@@ -104,7 +104,7 @@ def test_matched_particles_pair_by_identity():
         (lambda xs: wl.compare_ensembles(xs, xs, DTW, "matched"), "declared correspondence"),
         (lambda xs: wl.compare_ensembles(xs, xs, DTW, "mean"), "no method 'mean'"),
         (lambda xs: wl.compare_ensembles(xs, xs, DTW, tail=0), "tail must be"),
-        (lambda xs: wl.compare_ensembles(xs, xs, "dtw"), "Give a measure"),
+        (lambda xs: wl.compare_ensembles(xs, xs, "dtw"), "is not a measure"),
         (lambda xs: wl.compare_ensembles(xs, xs, DTW, threads=0), "threads must be"),
         (lambda xs: wl.compare_ensembles(xs, np.ones((4, 3)), DTW), "3 dimensions|has 3"),
         (lambda xs: wl.Ensemble([]), "at least one particle"),
@@ -276,3 +276,11 @@ def test_only_the_third_episode_of_the_world_model_branches(data_folder):
         far = studies[2].branches[studies[2].worst_branch]
         assert far.members.tolist() == [6, 7, 9, 10, 11, 14]
         assert 5 <= far.split_step <= 15
+
+
+def test_weightless_particles_outside_the_sample_join_a_branch(rng):
+    particles = points(*rng.normal(size=30), *rng.normal(size=30) + 100)
+    y = wl.Ensemble(particles, weights=[1] + [0] * 59)
+    found = studied(wl.Ensemble(particles[:1]), y, Distances(DTW), "pairwise", 0.1, 40).branches
+    assert found.labels.tolist() == [0] * 30 + [1] * 30
+    assert [branch.probability for branch in found] == [1, 0]

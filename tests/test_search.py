@@ -252,7 +252,7 @@ def test_a_segment_is_found_wherever_it_was_planted(measure, rng):
     ("job", "cause"),
     [
         (lambda index: index.query([[1.0]], 4), "only 3 trajectories"),
-        (lambda index: index.query([[1.0]], 0), "k must be at least 1"),
+        (lambda index: index.query([[1.0]], 0), "k must be a whole number of at least 1"),
         (lambda index: index.neighbors(3), "only 2 trajectories"),
         (lambda index: index.query([[[1.0, 2.0]]], 1), "dimensions"),
         (lambda index: index.query([[np.nan]], 1), "NaN|nan"),
@@ -299,3 +299,19 @@ def test_nearest_letters(data_folder, metric, right):
     known, asked = letters[is_known], letters[~is_known]
     nearest = wl.Index(known, wl.DTWMeasure(local_metric=metric)).query(asked, 1)[0][:, 0]
     assert (np.array(known.labels)[nearest] == asked.labels).sum() == right
+
+
+@pytest.mark.parametrize("dim", [1, 3])
+def test_an_array_shaped_like_a_member_is_one_query(dim, rng):
+    runs = rng.normal(size=(6, 9, dim))
+    indices, distances = wl.Index(runs, wl.DTWMeasure()).query(runs[4], 1)
+    assert (indices.tolist(), distances.tolist()) == ([[4]], [[0.0]])
+
+
+def test_a_radius_equal_to_a_distance_includes_that_member(rng):
+    runs = rng.normal(size=(20, 12, 3)).cumsum(axis=1)
+    measure = wl.DTWMeasure(local_metric="standardized").fit(runs)
+    index, distances = wl.Index(runs, measure), [measure.distance(runs[7], run) for run in runs]
+    for radius in distances:
+        found = index.within(runs[7], radius)[0][0]
+        assert sorted(found) == [k for k, own in enumerate(distances) if own <= radius]

@@ -1,6 +1,5 @@
 """`warplens search`: what is like this?"""
 
-import csv
 import json
 import sys
 from collections.abc import Iterator, Sequence
@@ -24,7 +23,7 @@ from warplens.app.flags import (
 )
 from warplens.app.inputs import collection_measure, load_pair, pick
 from warplens.data.selection import take_steps
-from warplens.io.writing import inert_text
+from warplens.io.writing import write_rows
 from warplens.scheduling import connected
 from warplens.search import Index
 from warplens.search.index import Neighbors
@@ -84,10 +83,8 @@ def search(
     if as_json:
         print(json.dumps({"results": records, **facts}, indent=2))
     else:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(records[0] if records else ["query", "rank", "id", "distance"])
-        for record in records:
-            writer.writerow(inert_text(v) if isinstance(v, str) else v for v in record.values())
+        header = records[0] if records else ["query", "rank", "id", "distance"]
+        write_rows(sys.stdout, [header, *(record.values() for record in records)])
 
 
 def _neighbours(

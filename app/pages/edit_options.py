@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 from warplens.app.choices import parse_each
 from warplens.app.overrides import parse_names, spelled
+from warplens.checks import as_number
 from warplens.data import Trajectory
-from warplens.edit.records import as_share
 from warplens.errors import InputError
 
 OPERATIONS = {name: name.title() for name in ("blend", "retime", "splice", "average", "transfer")}
@@ -87,8 +87,8 @@ def parse_count(name: str, text: str) -> int:
 
 def _share(name: str, text: str) -> float:
     with suppress(ValueError):
-        return as_share(float(text), name)
-    return as_share(text[:60], name)
+        return as_number(name, float(text), 0, 1)
+    return as_number(name, text, 0, 1)
 
 
 def _one_of(known: Any, name: str, text: str) -> str:

@@ -20,6 +20,7 @@ from warplens.app.plots.collection_map import CollectionMap
 from warplens.app.plots.distance_matrix import DistanceMatrix
 from warplens.app.plots.style import CATEGORIES, GREY, A, swatch
 from warplens.app.state import State
+from warplens.extras import how_to_install
 
 _HAS_KMEDOIDS = find_spec("kmedoids") is not None
 
@@ -116,7 +117,7 @@ class ClustersView(View):
             name="explore_method",
             label="Method",
             options=METHODS,
-            refused={} if _HAS_KMEDOIDS else {"kmedoids": "Install warplens[kmedoids]."},
+            refused={} if _HAS_KMEDOIDS else {"kmedoids": how_to_install("kmedoids")},
             value=method.name,
             change=self.options.changing("method"),
         )

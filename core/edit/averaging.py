@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from warplens.arrays import Floats, Ints
+from warplens.checks import as_count
 from warplens.data import CollectionLike, Trajectory, as_trajectories, as_trajectory
 from warplens.data.compatibility import check_comparable
 from warplens.data.trajectory import described
 from warplens.edit.centres import Centres
 from warplens.edit.matching import check_alignable
-from warplens.edit.records import SOURCE, as_count, record
+from warplens.edit.records import SOURCE, record
 from warplens.edit.soft_averaging import descend, has_gradient
 from warplens.edit.velocity_centres import VelocityCentres
 from warplens.errors import InputError
@@ -74,9 +75,8 @@ def barycenter(
     check_alignable(measure)
     if not measure.local_metric.has_states:
         raise InputError("Precomputed costs cannot measure a new state. Choose another metric.")
-    iterations, given = as_count(iterations, "iterations"), as_trajectories(runs)
-    if threads is not None and not as_count(threads, "threads"):
-        raise InputError("threads must be at least 1.")
+    iterations, given = as_count("iterations", iterations), as_trajectories(runs)
+    threads = None if threads is None else as_count("threads", threads, 1)
     all_shares = _shares(weights, len(given))
     order = sorted(np.flatnonzero(all_shares), key=lambda k: len(given[k].steps))
     members, shares = [given[k] for k in order], all_shares[order]

@@ -3,9 +3,10 @@
 import numpy as np
 
 from warplens.arrays import Floats
+from warplens.checks import as_number
 from warplens.data import Trajectory, TrajectoryLike
 from warplens.edit.matching import DIGITS, Matching, match
-from warplens.edit.records import as_share, record
+from warplens.edit.records import record
 from warplens.edit.retiming import strictly_rising, time_at
 from warplens.edit.weaving import Strand, weave
 from warplens.measures import Measure
@@ -27,8 +28,8 @@ def blend(
         timing: B's share of the timestamps and of the number of steps. By default, `weight`.
         aligned: False mixes by index instead, with both stretched to one length.
     """
-    weight = as_share(weight, "weight")
-    timing = weight if timing is None else as_share(timing, "timing")
+    weight = as_number("weight", weight, 0, 1)
+    timing = weight if timing is None else as_number("timing", timing, 0, 1)
     return blended(match(a, b, measure), weight, timing, aligned)
 
 

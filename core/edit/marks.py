@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from warplens.arrays import Bools
+from warplens.arrays import Bools, true_runs
 from warplens.data import Trajectory
 from warplens.edit.records import as_step
 from warplens.errors import InputError
@@ -43,8 +43,7 @@ def checked_segments(run: Trajectory, given: Any = None) -> dict[str, Bools]:
 
 
 def as_ranges(covered: Bools) -> Ranges:
-    edges = np.flatnonzero(np.diff(covered, prepend=False, append=False)).tolist()
-    return [(first, stop - 1) for first, stop in zip(edges[::2], edges[1::2], strict=True)]
+    return [(first, stop - 1) for first, stop in true_runs(covered).tolist()]
 
 
 def with_segments(metadata: Mapping[str, Any], segments: Mapping[str, Bools]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from warplens.data.frames import means
 from warplens.edit.geometry import Flat, geometry_of
 from warplens.errors import InputError
 from warplens.measures import Measure, PDTWMeasure, TrajectoryComparison
+from warplens.measures.checks import check_measure
 
 DIGITS = 7  # Of a position. Any further ones are rounding, and would hide that it is whole.
 
@@ -25,8 +26,7 @@ class Partners(NamedTuple):
 
 
 def check_alignable(measure: Measure) -> None:
-    if not isinstance(measure, Measure):
-        raise InputError(f"Expected a measure, such as wl.DTWMeasure(), not {measure!r:.60}.")
+    check_measure(measure)
     if not measure.is_monotone:
         raise InputError(
             f"{measure.title} does not pair the steps in their order, so there is no alignment to "

@@ -12,6 +12,7 @@ from warplens.edit.judges import ByModel, ByReference, Model, move_starts
 from warplens.edit.records import recorded
 from warplens.errors import InputError
 from warplens.measures import Measure
+from warplens.measures.checks import check_measure
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +50,7 @@ def exemplar(
     edit: TrajectoryLike, reference: CollectionLike, measure: Measure
 ) -> tuple[Trajectory, float]:
     """The nearest trajectory that is no edit, and its distance."""
+    check_measure(measure)
     if not (members := recorded(as_trajectories(reference))):
         raise InputError("There is nothing to choose from. Give at least one trajectory.")
     distances = measure.pairwise([as_trajectory(edit, "edit")], members)[0]

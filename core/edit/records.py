@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from numbers import Real
 from typing import Any
 
-import numpy as np
-
 from warplens.data import Trajectory
 from warplens.errors import InputError
 from warplens.measures import Measure
@@ -30,18 +28,6 @@ def record(
 def recorded(runs: Sequence[Trajectory]) -> Sequence[Trajectory]:
     """Those that are no edits, unless all are."""
     return [run for run in runs if run.source != SOURCE] or runs
-
-
-def as_share(value: Any, name: str) -> float:
-    if not (isinstance(value, Real) and 0 <= float(value) <= 1):
-        raise InputError(f"{name} must be a number from 0 to 1, not {value!r}.")
-    return float(value)
-
-
-def as_count(value: Any, name: str) -> int:
-    if not isinstance(value, int | np.integer) or value < 0:
-        raise InputError(f"{name} must be a whole number from 0, not {value!r}.")
-    return int(value)
 
 
 def as_step(value: Any, run: Trajectory, name: str) -> int:

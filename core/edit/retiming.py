@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from warplens.arrays import Floats
+from warplens.checks import as_number
 from warplens.data import Trajectory, TrajectoryLike
 from warplens.edit.matching import Matching, match
-from warplens.edit.records import SOURCE, as_share, record
+from warplens.edit.records import SOURCE, record
 from warplens.errors import InputError
 from warplens.measures import Measure
 
@@ -20,7 +21,7 @@ def retime(
     Only the times change, and they still increase strictly. Without timestamps, a step counts as a
     second. Before the first pair and after the last, A keeps its own pace.
     """
-    amount = as_share(amount, "amount")
+    amount = as_number("amount", amount, 0, 1)
     return retimed(match(a, onto, measure), amount)
 
 

@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from warplens.arrays import Floats, Ints
+from warplens.checks import as_count
 from warplens.data import Trajectory, TrajectoryLike
 from warplens.edit.matching import Matching, match
-from warplens.edit.records import as_count, as_step, record
+from warplens.edit.records import as_step, record
 from warplens.edit.retiming import strictly_rising, time_at
 from warplens.edit.weaving import Strand, weave
 from warplens.errors import InputError
@@ -37,7 +38,7 @@ def cut_points(
     count: int = 5,
 ) -> list[Cut]:
     """The cheapest cuts on the alignment, cheapest first, away from the ends and each other."""
-    return Seams(match(a, b, measure), fade).cheapest(as_count(count, "count"))
+    return Seams(match(a, b, measure), fade).cheapest(as_count("count", count))
 
 
 def splice(
@@ -68,7 +69,7 @@ class Seams:
 
     def __init__(self, matching: Matching, fade: int | None) -> None:
         self._matching, metric = matching, matching.measure.local_metric
-        self._fade = _USUAL_FADE if fade is None else as_count(fade, "fade")
+        self._fade = _USUAL_FADE if fade is None else as_count("fade", fade)
         self._is_fade_given = fade is not None
         (a,), (b,) = metric.attach([matching.a], [matching.b])
         self._points = [metric.embed(side, a.valid_states[0]) for side in (a, b)]

@@ -1,6 +1,5 @@
 """Writing what an analysis found, as a table or as JSON."""
 
-import csv
 import io
 import json
 import math
@@ -11,7 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from warplens.arrays import Floats
-from warplens.io.writing import check_target, inert_text, written_whole
+from warplens.io.writing import check_target, write_rows, written_whole
 
 
 class Savable:
@@ -31,8 +30,7 @@ class Savable:
             return json.dumps(self.record(), allow_nan=False) + "\n"
         # The byte-order mark is what tells a spreadsheet that the text is UTF-8.
         (stream := io.StringIO()).write("\ufeff")
-        cells = ([inert_text(c) if isinstance(c, str) else c for c in row] for row in self.rows())
-        csv.writer(stream, lineterminator="\n").writerows(cells)
+        write_rows(stream, self.rows())
         return stream.getvalue()
 
     def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:

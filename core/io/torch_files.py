@@ -5,6 +5,7 @@ import warnings
 
 from warplens.data import Collection
 from warplens.errors import InputError
+from warplens.extras import how_to_install, require
 from warplens.io.damage import damage_reported
 from warplens.io.files import OpenFile
 from warplens.io.nested import from_nested
@@ -17,17 +18,11 @@ OLDEST_SAFE_VERSION = "2.10"  # Before it, crafted files could get past `weights
 
 def read_torch(file: OpenFile, options: ReadOptions) -> Collection:
     file.budget.unpack(sum(m.file_size for m in open_zip(file, KIND, "PyTorch").infolist()))
-    try:
-        import torch
-    except ImportError:
-        raise InputError(
-            "reading it needs PyTorch. Run: pip install 'warplens[torch]'. Or save it as "
-            "safetensors or npz, which need nothing more."
-        ) from None
+    torch = require("torch", "torch", "reading it, unlike safetensors or npz,")
     if torch.__version__ < OLDEST_SAFE_VERSION:
         raise InputError(
-            f"PyTorch {torch.__version__} cannot open it safely. Run: pip install "
-            "--upgrade 'warplens[torch]'. Or save it as safetensors or npz."
+            f"PyTorch {torch.__version__} cannot open it safely. Save it as safetensors or npz, "
+            f"or upgrade PyTorch to {OLDEST_SAFE_VERSION}. {how_to_install('torch')}"
         )
     with damage_reported(KIND), warnings.catch_warnings(action="ignore"):
         try:

@@ -1,8 +1,9 @@
 """What every writer needs: a checked target, an atomic write, and text that stays text."""
 
+import csv
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -40,6 +41,12 @@ def written_whole(path: Path) -> Iterator[IO[bytes]]:
             stream.flush()
             os.fsync(stream.fileno())
         draft.replace(path)
+
+
+def write_rows(stream: IO[str], rows: Iterable[Iterable[object]]) -> None:
+    """As CSV, with all text inert."""
+    cells = ([inert_text(c) if isinstance(c, str) else c for c in row] for row in rows)
+    csv.writer(stream, lineterminator="\n").writerows(cells)
 
 
 def inert_text(text: str) -> str:

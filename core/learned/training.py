@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from warplens.analysis.audit.corruption import is_geographic
-from warplens.analysis.audit.work import check_count
 from warplens.arrays import Floats
+from warplens.checks import as_count
 from warplens.data import CollectionLike, Trajectory, as_trajectories
 from warplens.errors import InputError
 from warplens.io.damage import damage_reported
@@ -112,8 +112,8 @@ def _split(
     members: Sequence[Trajectory], options: Options, hold_out: int, seed: int
 ) -> tuple[list[Trajectory], list[Trajectory]]:
     """For training, and for validation."""
-    check_count("hold_out", hold_out, 0)
-    check_count("seed", seed, 0)
+    as_count("hold_out", hold_out, 0)
+    as_count("seed", seed, 0)
     if seed >= _SEEDS:
         raise InputError(f"seed must be below {_SEEDS:,}.")
     if (count := len(members) - hold_out) < _LEAST_TRAJECTORIES:

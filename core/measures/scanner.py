@@ -73,8 +73,11 @@ class Scanner:
         return matrix
 
     def distance(self, query: Curve, member: int) -> float:
-        """Alone, so that its last digits owe nothing to its place in a batch."""
-        return self.measure._distance(query, self.curves[member])
+        """As the measure gives it for this pair alone, to the last digit."""
+        if query.trajectory is None:
+            return self.measure._distance(query, self.curves[member])
+        pair, origin = (query.trajectory, self._prepared[member]), query.trajectory.valid_states[0]
+        return self.measure._distance(*(self.measure._curve(each, origin) for each in pair))
 
     def least_value(self, total: Floats, query: Curve, picks: Ints) -> Floats:
         """What an elastic measure gives at least, if its raw total is at least this."""

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from warplens.arrays import Floats, Ints
+from warplens.checks import as_number
 from warplens.data import CollectionLike, Trajectory, TrajectoryLike, as_trajectories, as_trajectory
 from warplens.data.compatibility import check_comparable
-from warplens.errors import InputError
 from warplens.measures import Measure
+from warplens.measures.checks import check_measure
 from warplens.measures.limits import check_matrix
 from warplens.search.fingerprints import Opaque, of_measure, of_trajectory
 
@@ -45,9 +46,8 @@ class Cache:
     """
 
     def __init__(self, max_bytes: int = 2**28) -> None:
-        if not (isinstance(max_bytes, int | float) and max_bytes >= 0):
-            raise InputError(f"max_bytes must be a number that is not negative, not {max_bytes!r}.")
-        self.max_bytes, self.size, self.hits, self.misses = max_bytes, 0, 0, 0
+        self.max_bytes = as_number("max_bytes", max_bytes, 0)
+        self.size, self.hits, self.misses = 0, 0, 0
         self._blocks: OrderedDict[tuple[Hashable, ...], _Block] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -91,6 +91,7 @@ class Cache:
         threads: int | None = None,
     ) -> Floats:
         """Computes only the rows and columns that no recent matrix has."""
+        check_measure(measure)
         xs = as_trajectories(xs)
         others = xs if ys is None else as_trajectories(ys)
         check_matrix(len(xs), len(others))
@@ -146,6 +147,7 @@ class Cache:
         what: tuple[Hashable, ...],
         compute: Callable[[], Floats],
     ) -> Floats:
+        check_measure(measure)
         try:
             sides = (of_trajectory(each, measure, version) for each in (a, b))
             key = of_measure(measure, version), *sides, *what

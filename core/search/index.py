@@ -6,16 +6,17 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
 from warplens.arrays import Floats, Ints
+from warplens.checks import as_count, as_number
 from warplens.data import CollectionLike, Trajectory, TrajectoryLike, as_trajectories, as_trajectory
 from warplens.data.shards import Shard
 from warplens.errors import InputError
 from warplens.measures import Measure
+from warplens.measures.checks import check_measure
 from warplens.measures.curve import Curve
 from warplens.measures.embedding import EmbeddingMeasure
 from warplens.measures.scanner import Scanner
@@ -72,14 +73,13 @@ class Index:
         coarse: EmbeddingMeasure | str | None = None,
         shortlist: int | None = None,
     ) -> None:
-        if not isinstance(measure, Measure):
-            raise InputError(f"{measure!r} is not a measure. Give one, such as wl.measure('dtw').")
+        check_measure(measure)
         self.measure, self._members = measure, as_trajectories(runs)
         if not self._members:
             raise InputError("There is nothing to search. Give at least one trajectory.")
         if shortlist is not None and coarse is None:
             raise InputError("A shortlist makes the search approximate. Ask for that with coarse=.")
-        self._shortlist = None if shortlist is None else _count(shortlist, "shortlist")
+        self._shortlist = None if shortlist is None else as_count("shortlist", shortlist, 1)
         self._scanner = Scanner(measure, self._members)
         self._bounds = Bounds(self._scanner)
         self._chosen = [bounds] if isinstance(bounds, str) else bounds
@@ -101,7 +101,7 @@ class Index:
         self, queries: CollectionLike, k: int = 5, *, threads: int | None = None, client: Any = None
     ) -> tuple[Ints, Floats]:
         """The positions and distances of the k nearest, both as (len(queries), k)."""
-        return _as_tables(self._search(as_trajectories(queries), k, None, threads, client), k)
+        return _as_tables(self._search(self._as_queries(queries), k, None, threads, client), k)
 
     def neighbors(
         self, k: int = 5, *, threads: int | None = None, client: Any = None
@@ -118,7 +118,7 @@ class Index:
         client: Any = None,
     ) -> list[tuple[Ints, Floats]]:
         """For each query, the positions and distances of all that are at most this far away."""
-        found = self._search(as_trajectories(queries), None, radius, threads, client)
+        found = self._search(self._as_queries(queries), None, radius, threads, client)
         return [(each.indices, each.distances) for each in found]
 
     def search(
@@ -131,7 +131,7 @@ class Index:
         client: Any = None,
     ) -> Neighbors:
         """At most k within the radius, and how they were found. No queries: as `neighbors`."""
-        asked = None if queries is None else as_trajectories(queries)
+        asked = None if queries is None else self._as_queries(queries)
         found = self._search(asked, k, radius, threads, client)
         tally = sum((each.tally for each in found), Counter[str]())
         pairs = len(found) * len(self)
@@ -149,7 +149,13 @@ class Index:
 
     def find_segment(self, segment: TrajectoryLike, k: int = 10) -> list[SegmentMatch]:
         """The k best places at which this stretch occurs. No two of them share a step."""
-        return self._segments.find(as_trajectory(segment, "segment"), _count(k, "k"))
+        return self._segments.find(as_trajectory(segment, "segment"), as_count("k", k, 1))
+
+    def _as_queries(self, given: Any) -> Sequence[Trajectory]:
+        """An array in the shape of a member is one query, and not a query for each row."""
+        dim = self._members[0].dim
+        is_one = getattr(given, "shape", ())[1:] == (dim,) and dim * self._scanner.lengths.max() > 1
+        return as_trajectories([given] if is_one else given)
 
     @cached_property
     def _segments(self) -> Segments:
@@ -194,7 +200,7 @@ class Index:
         threads: int | None,
         is_rough: bool = False,
     ) -> list[Found]:
-        threads = _count(core_count() if threads is None else threads, "threads")
+        threads = core_count() if threads is None else as_count("threads", threads, 1)
         found = dict[int, Found]()
         if self._chosen is None and not is_rough and self._scanner.is_quick_to_scan(curves):
             with stage("Searching", len(curves)) as advance:
@@ -271,17 +277,9 @@ def _recall(found: Sequence[Found], truth: Sequence[Found], tolerance: float) ->
 def _checked_reach(k: Any, radius: Any, others: int) -> tuple[int, float]:
     if k is None and radius is None:
         raise InputError("Say how far to search: give k, a radius, or both.")
-    if radius is not None and not (isinstance(radius, Real) and math.isfinite(radius)):
-        raise InputError(f"radius must be a finite number, not {radius!r}.")
-    if k is not None and _count(k, "k") > others and radius is None:
+    if k is not None and as_count("k", k, 1) > others and radius is None:
         raise InputError(f"k is {k}, but there are only {others:,} trajectories to find.")
-    return int(k or max(others, 1)), math.inf if radius is None else float(radius)
-
-
-def _count(value: Any, name: str) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{name} must be at least 1, and a whole number, not {value!r}.")
-    return int(value)
+    return int(k or max(others, 1)), math.inf if radius is None else as_number("radius", radius)
 
 
 def _as_tables(found: Sequence[Found], k: int) -> tuple[Ints, Floats]:

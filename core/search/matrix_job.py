@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from warplens.checks import as_count
 from warplens.data import CollectionLike
 from warplens.data.shards import Shards
 from warplens.errors import InputError
@@ -24,13 +25,18 @@ from warplens.measures.blocks import (
     compute_blocks,
     total_work,
 )
+from warplens.measures.checks import check_measure
 from warplens.scheduling import client_for
 from warplens.search.fingerprints import Opaque, of_measure
 from warplens.search.survey import Survey
 
 FORMAT_VERSION = 1
 _LEAST_TIMING = 0.05  # Seconds.
-_DIFFERENCES = {"measure": "another measure or settings", "data": "other data"}
+_DIFFERENCES = {
+    "format": "another version of warplens",
+    "measure": "another measure or settings",
+    "data": "other data",
+}
 
 
 class Estimate(NamedTuple):
@@ -64,6 +70,7 @@ class MatrixJob:
         *,
         version: str | None = None,
     ) -> None:
+        check_measure(measure)
         self._zarr, self._measure = require("zarr", "dask", "Writing a matrix in blocks"), measure
         self._rows = rows = Survey(xs, measure, version or "")
         self._columns = columns = rows if ys is None else Survey(ys, measure, version or "")
@@ -73,7 +80,8 @@ class MatrixJob:
             settings: str | None = of_measure(measure, version).hex()
         except Opaque:
             settings = None
-        self._identity = {"measure": settings, "data": [rows.digest, columns.digest]}
+        digests = [rows.digest, columns.digest]
+        self._identity = {"format": FORMAT_VERSION, "measure": settings, "data": digests}
         self.estimate = self._estimate()
 
     def run(
@@ -88,8 +96,9 @@ class MatrixJob:
 
         A block that is not yet written reads as NaN. `restart` discards an earlier job's array.
         """
+        threads = None if threads is None else as_count("threads", threads, 1)
         client = client_for(client, threads, lambda: self._rows.work * self._columns.work)
-        array = self._open(Path(path), restart)
+        array = self._open(path := Path(path).expanduser(), restart)
         rows, columns = (
             Side(side.shards.between, np.r_[0 : len(side.ids) : size, len(side.ids)])
             for side, size in zip((self._rows, self._columns), array.chunks, strict=True)
@@ -130,7 +139,7 @@ class MatrixJob:
             fill_value=np.nan,
             compressors=self._zarr.codecs.Crc32cCodec(),
             attributes={
-                "warplens": {"format": FORMAT_VERSION, **self._identity},
+                "warplens": self._identity,
                 "complete": False,
                 "measure": self._measure.describe(),
                 "rows": self._rows.ids,

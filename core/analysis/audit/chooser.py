@@ -13,7 +13,8 @@ from warplens.analysis.audit.questions import complete, needs
 from warplens.analysis.audit.records import Audit, MeasureAudit
 from warplens.analysis.audit.sample import Sample, draw_sample
 from warplens.analysis.audit.tuning import Tuned, usual_radii
-from warplens.analysis.audit.work import Record, check_count, seconds_per_pair
+from warplens.analysis.audit.work import Record, seconds_per_pair
+from warplens.checks import as_count
 from warplens.data import CollectionLike, as_trajectories
 from warplens.errors import InputError
 from warplens.measures import Measure, TimestampWindow
@@ -64,7 +65,9 @@ def choose_measure(
     Args:
         answers: To `kind`, `ignore`, `dimensions`, `alignment`, `aggregation` and `constraint`.
     """
-    check_count("count", count, 1)
+    as_count("count", count, 1)
+    if not isinstance(audit, Audit | None):
+        raise InputError(f"audit must be what `audit` returned, not {type(audit).__name__}.")
     answers = complete(answers)
     sample = draw_sample(as_trajectories(runs), None, None, None, _FITTED_ON, 0)
     if answers["kind"] == "state_action" and any(run.actions is None for run in sample.runs):
@@ -105,11 +108,12 @@ def _candidates(
     evidence = {identity(measure): each for measure, each in audited.items()}
     starts, families = list(audited), {measure.quantity for measure in audited}
     for name in _FAMILIES:
-        entry = named(name, first)
-        measure = entry.measure if isinstance(entry, Tuned) else entry
-        if measure.quantity not in families:
-            window = {"window": usual_radii(sample)[0]} if name == "recommended" else {}
-            starts.append(measure.replace(**window))
+        with suppress(InputError):  # It cannot work in this space.
+            entry = named(name, first)
+            measure = entry.measure if isinstance(entry, Tuned) else entry
+            if measure.quantity not in families:
+                window = {"window": usual_radii(sample)[0]} if name == "recommended" else {}
+                starts.append(measure.replace(**window))
     seen = set()
     for start in starts:
         with suppress(InputError):  # It cannot take the local metric that the answers call for.

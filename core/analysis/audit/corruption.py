@@ -7,6 +7,7 @@ import numpy as np
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
 from warplens.data.selection import take_steps
+from warplens.errors import InputError
 from warplens.metrics import HaversineMetric
 
 METRES_PER_DEGREE = np.radians(HaversineMetric.radius)
@@ -14,6 +15,18 @@ METRES_PER_DEGREE = np.radians(HaversineMetric.radius)
 
 def is_geographic(trajectory: Trajectory) -> bool:
     return trajectory.space is not None and trajectory.space.geometry == "geographic"
+
+
+def degree_columns(track: Trajectory) -> list[int]:
+    """Of the longitude and the latitude. The space may mask others, such as an altitude."""
+    mask = track.space and track.space.dimension_mask
+    columns = [k for k in range(track.dim) if not mask or mask[k : k + 1] == (True,)]
+    if len(columns) != 2:
+        raise InputError(
+            f"{track.name} is declared geographic, but has {len(columns)} dimensions. Keep the "
+            "longitude and the latitude, or name them in the space's dimension_mask."
+        )
+    return columns
 
 
 def surviving(count: int, rate: float, rng: np.random.Generator) -> Ints:
@@ -45,8 +58,10 @@ def distorted(
 def displaced(trajectory: Trajectory, moves: Floats) -> Trajectory:
     """With `moves` added to the states. For GPS tracks they are metres east and north."""
     states = trajectory.states
-    if not is_geographic(trajectory):
-        return replace(trajectory, states=states + moves)
-    east, north = np.broadcast_to(moves / METRES_PER_DEGREE, states.shape).T
-    longitudes = states[:, 0] + east / np.cos(np.radians(states[:, 1]))
-    return replace(trajectory, states=np.c_[longitudes, np.clip(states[:, 1] + north, -90, 90)])
+    moved = states + moves
+    if is_geographic(trajectory):
+        east, north = degree_columns(trajectory)
+        degrees = np.broadcast_to(moves / METRES_PER_DEGREE, states.shape)
+        moved[:, east] = states[:, east] + degrees[:, east] / np.cos(np.radians(states[:, north]))
+        moved[:, north] = np.clip(states[:, north] + degrees[:, north], -90, 90)
+    return replace(trajectory, states=moved)

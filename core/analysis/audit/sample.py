@@ -18,8 +18,8 @@ from warplens.analysis.audit.fields import (
     numbers,
     trajectory_fields,
 )
-from warplens.analysis.audit.work import check_count
 from warplens.arrays import Bools, Floats, Ints
+from warplens.checks import as_count
 from warplens.data import Trajectory
 from warplens.data.compatibility import check_comparable
 from warplens.errors import InputError
@@ -98,7 +98,7 @@ def draw_sample(
     is_usable: Bools | None = None,
 ) -> Sample:
     """All of `runs`, or as many as `size` or else the budget allows, in their own order."""
-    check_count("seed", seed, 0)
+    as_count("seed", seed, 0)
     usable = np.arange(len(runs)) if is_usable is None else np.flatnonzero(is_usable)
     if len(usable) < 2:
         trained = " that no measure was trained on" if len(usable) < len(runs) else ""
@@ -109,7 +109,7 @@ def draw_sample(
     check_comparable(runs)
     whole = _described(runs, labels, groups, scores, seed)
     size = _affordable(runs) if size is None else size
-    check_count("sample", size, 2)
+    as_count("sample", size, 2)
     if min(size, len(usable)) > LARGEST_SAMPLE:
         raise InputError(
             f"An audit holds all distances of its sample. Give at most {LARGEST_SAMPLE:,}."

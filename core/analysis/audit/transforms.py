@@ -7,11 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from warplens.analysis.audit.corruption import METRES_PER_DEGREE, displaced, is_geographic
-from warplens.arrays import Floats
+from warplens.analysis.audit.corruption import (
+    METRES_PER_DEGREE,
+    degree_columns,
+    displaced,
+    is_geographic,
+)
+from warplens.arrays import Floats, short_way_round
 from warplens.data import Trajectory
 from warplens.data.resampling import interpolate, positions_of
 from warplens.data.selection import take_steps
+from warplens.data.trajectory import COMPANIONS
 
 _DRIFT_FEATURES = 16
 
@@ -129,7 +135,9 @@ def unmasked(run: Trajectory) -> Trajectory:
         run = replace(take_steps(run, run.steps), metadata=own)
     if not is_geographic(run):
         return run
-    return replace(run, states=np.c_[np.unwrap(run.states[:, 0], period=360), run.states[:, 1:]])
+    states, (east, _) = run.states.copy(), degree_columns(run)
+    states[:, east] = np.unwrap(states[:, east], period=360)
+    return replace(run, states=states)
 
 
 def warped_positions(run: Trajectory, depth: float) -> Floats:
@@ -143,7 +151,7 @@ def read_at(run: Trajectory, positions: Floats, times: Floats) -> Trajectory:
     """The states at fractional steps, with what was recorded at the nearest whole ones."""
     nearest = np.rint(positions).astype(np.int64)
     fields: dict[str, Any] = {"times": None if run.times is None else times, "events": None}
-    for name in ("std", "actions", "rewards"):
+    for name in ("std", *COMPANIONS):
         if (rows := getattr(run, name)) is not None and len(rows):
             at = nearest if len(rows) == len(run) else np.minimum(nearest[:-1], len(rows) - 1)
             fields[name] = rows[at]
@@ -166,7 +174,8 @@ def _offsets(run: Trajectory) -> Floats:
     """From the trajectory's own centre; metres east and north for GPS tracks."""
     offsets = run.valid_states - run.valid_states[0]
     if is_geographic(run):
-        offsets[:, 0] = (offsets[:, 0] + 180) % 360 - 180
-        offsets[:, 0] *= np.cos(np.radians(run.valid_states[:, 1].mean()))
-        offsets *= METRES_PER_DEGREE
+        east, north = degree_columns(run)
+        offsets[:, east] = short_way_round(offsets[:, east])
+        offsets[:, east] *= np.cos(np.radians(run.valid_states[:, north].mean()))
+        offsets[:, [east, north]] *= METRES_PER_DEGREE
     return np.asarray(offsets - offsets.mean(axis=0))

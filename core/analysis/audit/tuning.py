@@ -12,6 +12,7 @@ from warplens.analysis.audit.sample import Sample
 from warplens.arrays import Floats, Ints
 from warplens.errors import InputError
 from warplens.measures import Measure
+from warplens.measures.checks import check_measure
 from warplens.measures.thresholded import ThresholdedMeasure
 
 _WINDOW_SHARES = (0.2, 0.08, 0.03)  # Of the median length. The recommended one comes first.
@@ -28,8 +29,7 @@ class Tuned:
     """
 
     def __init__(self, measure: Measure, **values: Iterable[Any]) -> None:
-        if not isinstance(measure, Measure):
-            raise InputError(f"Tuned takes a measure, not {type(measure).__name__}.")
+        check_measure(measure)
         self.measure = measure
         self.values = {k: list(v) if isinstance(v, Iterable) else [] for k, v in values.items()}
         if not all(self.values.values()):

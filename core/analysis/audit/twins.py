@@ -5,16 +5,19 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from warplens.analysis.audit.corruption import distorted, downsampled, is_geographic
-from warplens.analysis.audit.work import TIE, Record, check_count, one_step
+from warplens.analysis.audit.work import TIE, Record, one_step
 from warplens.arrays import Bools, Floats, Ints
+from warplens.checks import as_count, as_number
 from warplens.data import CollectionLike, Trajectory, as_trajectories
 from warplens.data.selection import take_steps
 from warplens.errors import InputError
 from warplens.measures import Measure
+from warplens.measures.checks import check_measure
 from warplens.measures.embedding import EmbeddingMeasure
 from warplens.names import counted, distinct
 from warplens.progress import stage
@@ -84,7 +87,7 @@ class TwinStudy(Record):
 
 def twin_ranks(
     runs: CollectionLike,
-    measures: Mapping[str, Measure] | Iterable[Measure],
+    measures: Mapping[str, Measure] | Iterable[Measure] | Measure,
     *,
     queries: int = 100,
     sizes: Iterable[int] | None = None,
@@ -108,14 +111,16 @@ def twin_ranks(
             default), else in the states' units (by default a tenth of the dimension's own).
         least_steps: Shorter trajectories are left out.
     """
+    listed = _as_list(measures.values() if isinstance(measures, Mapping) else measures)
+    for each in listed:
+        check_measure(each)
     if not isinstance(measures, Mapping):
-        listed = list(measures)
         measures = dict(zip(distinct(each.label for each in listed), listed, strict=True))
     conditions = [(0.0, 0.0), *((r, 0.0) for r in _rates(downsampling))]
     conditions += [(0.0, r) for r in _rates(distortion)]
     for name, count, least in ("queries", queries, 1), ("least_steps", least_steps, 2):
-        check_count(name, count, least)
-    check_count("seed", seed, 0)
+        as_count(name, count, least)
+    as_count("seed", seed, 0)
 
     given = as_trajectories(runs)
     unseen = list(compress(given, is_unseen(given, measures.values())))
@@ -212,11 +217,12 @@ def _corrupted(
     return both[: len(odd)], both[len(odd) :]
 
 
+def _as_list(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+
+
 def _rates(given: Iterable[float]) -> list[float]:
-    rates = sorted(set(map(float, given)) - {0.0})
-    if not all(0 < rate <= 1 for rate in rates):
-        raise InputError(f"Rates must lie between 0 and 1, not {rates}. For 20%, give 0.2.")
-    return rates
+    return sorted({as_number("Each rate", rate, 0, 1) for rate in _as_list(given)} - {0.0})
 
 
 def _sizes(
@@ -225,9 +231,9 @@ def _sizes(
     if given is None:
         most = max(min(10 * queries, usable), 2)
         given = [size for size in (most // 5, most // 2) if size >= queries] + [most]
-    sizes = sorted(set(given))
-    for size in sizes or [0]:
-        check_count("Each size of the database", size, 2)
+    sizes = sorted(
+        {as_count("Each size of the database", size, 2) for size in _as_list(given) or [0]}
+    )
     if sizes[-1] > usable:
         raise InputError(
             f"A database of {sizes[-1]:,} needs as many trajectories, and there are {usable:,}; "
@@ -238,8 +244,7 @@ def _sizes(
 
 
 def _noise(given: float | None, runs: list[Trajectory]) -> tuple[float | Floats, str]:
-    if given is not None and not 0 <= given < math.inf:
-        raise InputError(f"noise must be finite and not negative, not {given!r}.")
+    given = None if given is None else as_number("noise", given, 0)
     if is_geographic(runs[0]):
         return (metres := _GPS_NOISE if given is None else given), f"{metres:g} m"
     if given is not None:

@@ -11,7 +11,6 @@ import numpy as np
 
 from warplens.data import Trajectory
 from warplens.declared import Declared
-from warplens.errors import InputError
 from warplens.measures import Measure
 from warplens.progress import reporting_to
 
@@ -47,11 +46,6 @@ def seconds_per_pair(measure: Measure, runs: Sequence[Trajectory]) -> float:
         measure.pairwise(xs, ys, threads=1)
         took.append(time.thread_time() - start)
     return min(took) / (len(xs) * len(ys))
-
-
-def check_count(name: str, value: object, least: int) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:
-        raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}.")
 
 
 class Record:

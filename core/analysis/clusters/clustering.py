@@ -9,12 +9,12 @@ import numpy as np
 from warplens.analysis.clusters import methods
 from warplens.analysis.clusters.distances import (
     SampledDistances,
-    check_count,
     nearest_among,
     sample_distances,
 )
 from warplens.analysis.clusters.methods import LINKAGES, METHODS, NOISE
 from warplens.arrays import Floats, Ints
+from warplens.checks import as_count
 from warplens.data import CollectionLike, as_collection
 from warplens.errors import InputError
 from warplens.io.findings import Savable
@@ -116,7 +116,7 @@ def cluster(
         sample: A larger collection has so many clustered, and the rest assigned to those clusters.
     """
     runs = as_collection(runs)
-    check_count("sample", sample, 2, 2**62)
+    as_count("sample", sample, 2)
     options = Method(method, n_clusters, linkage, min_cluster_size)
     options.check(min(sample, len(runs)))
     return cluster_sample(sample_distances(runs, measure, min(sample, max(len(runs), 2))), options)
@@ -149,9 +149,9 @@ class Method:
         if self.name == "kmedoids":
             methods.kmedoids_library()
         if self.n_clusters is not None:
-            check_count("n_clusters", self.n_clusters, 1, max(population, 1))
+            as_count("n_clusters", self.n_clusters, 1, max(population, 1))
         if self.min_cluster_size is not None:
-            check_count("min_cluster_size", self.min_cluster_size, 2, max(population, 2))
+            as_count("min_cluster_size", self.min_cluster_size, 2, max(population, 2))
 
     def labels(self, matrix: Floats) -> Ints:
         if len(matrix) == 1 or (not matrix.any() and self.n_clusters is None):

@@ -1,14 +1,15 @@
 """A collection's distances in bounded memory: a matrix for a sample, and a link for the rest."""
 
 from dataclasses import dataclass
-from numbers import Integral
 
 import numpy as np
 
 from warplens.arrays import Floats, Ints
+from warplens.checks import as_count
 from warplens.data import Collection
 from warplens.errors import InputError
 from warplens.measures import Measure
+from warplens.measures.checks import check_measure
 from warplens.progress import stage
 from warplens.search import Index
 
@@ -34,7 +35,7 @@ class SampledDistances:
 def sample_distances(runs: Collection, measure: Measure, size: int) -> SampledDistances:
     """The sample is uniform and repeatable; all of the collection, if that is no larger."""
     check_input(runs, measure)
-    check_count("sample", size, 2, MOST_SAMPLED)
+    as_count("sample", size, 2, MOST_SAMPLED)
     sample = np.sort(np.random.default_rng(0).permutation(len(runs))[:size])
     matrix, notes = measure.pairwise(runs[sample]), []
     np.fill_diagonal(matrix, 0)
@@ -65,8 +66,7 @@ def nearest_among(distances: SampledDistances, rows: Ints) -> tuple[Ints, Floats
 
 
 def check_input(runs: Collection, measure: Measure) -> None:
-    if not isinstance(measure, Measure):
-        raise InputError(f"{measure!r} is no measure. Give one such as wl.measure('dtw').")
+    check_measure(measure)
     if not measure.is_zero_on_itself:
         raise InputError(
             f"{measure.title} can be negative, and is not 0 between a trajectory and itself, so it "
@@ -74,14 +74,3 @@ def check_input(runs: Collection, measure: Measure) -> None:
         )
     if not len(runs):
         raise InputError("There are no trajectories. Give at least one.")
-
-
-def check_count(name: str, value: object, least: int, most: int) -> None:
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        raise InputError(
-            f"{name} must be a whole number from {least:,} to {most:,}, not {value!r}."
-        )

@@ -5,9 +5,7 @@ ways, those distances differ widely by chance, so the limits follow the data's i
 """
 
 import hashlib
-import math
 from collections.abc import Iterator
-from numbers import Real
 
 import numpy as np
 
@@ -15,8 +13,8 @@ from warplens.analysis.clusters.distances import check_input, sample_distances
 from warplens.analysis.clusters.queue import Flag, Review
 from warplens.analysis.summary import quantity
 from warplens.arrays import Bools, Floats, Ints
+from warplens.checks import as_number
 from warplens.data import Collection, CollectionLike, Trajectory, as_collection
-from warplens.errors import InputError
 from warplens.kernels.norms import SQUARED
 from warplens.measures import Measure
 from warplens.search import Index
@@ -47,12 +45,10 @@ def review(
     """
     runs = as_collection(runs)
     check_input(runs, measure)
-    for name, value, least in (
-        ("outlier_ratio", outlier_ratio, 1),
-        ("duplicate_distance", duplicate_distance, 0),
-    ):
-        if value is not None and not (isinstance(value, Real) and least <= value < math.inf):
-            raise InputError(f"{name} must be a finite number of at least {least}, not {value!r}.")
+    if outlier_ratio is not None:
+        as_number("outlier_ratio", outlier_ratio, 1)
+    if duplicate_distance is not None:
+        as_number("duplicate_distance", duplicate_distance, 0)
     copies = _exact_copies(runs, measure)
     distinct = np.setdiff1d(np.arange(len(runs)), [flag.index for flag in copies])
     if len(distinct) < 2:

@@ -101,9 +101,8 @@ def branches_of(ensemble: Ensemble, distances: Distances, horizon: Horizon, most
     labels[clustered] = modes
     if len(groups) > 1 and len(others := np.setdiff1d(np.arange(len(ensemble)), clustered)):
         examples = np.concatenate([own[:: -(-len(own) // _EXAMPLES)] for own in groups])
-        gaps = distances.between(
-            tuple(ensemble[k] for k in clustered[examples]), ensemble.taking(others).particles
-        )
+        sides = (tuple(ensemble[k] for k in places) for places in (clustered[examples], others))
+        gaps = distances.between(*sides)
         labels[others] = modes[examples[gaps.argmin(axis=0)]]
 
     probabilities = np.bincount(labels, ensemble.weights)

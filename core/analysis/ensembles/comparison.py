@@ -125,7 +125,7 @@ def compare_ensembles(
 def compared(
     x: Ensemble, y: Ensemble, distances: Distances, method: str, tail: float
 ) -> EnsembleComparison:
-    if method not in METHODS:
+    if not isinstance(method, str) or method not in METHODS:
         raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
     if not (isinstance(tail, Real) and 0 < tail <= 1):
         raise InputError(f"tail must be a share above 0 and up to 1, not {tail!r}.")

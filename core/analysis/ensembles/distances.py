@@ -10,6 +10,7 @@ from warplens.arrays import Floats, Ints
 from warplens.data import Ensemble, Trajectory
 from warplens.errors import InputError
 from warplens.measures import Measure
+from warplens.measures.checks import check_measure
 
 Particles = tuple[Trajectory, ...]
 
@@ -20,8 +21,7 @@ class Distances:
     """Those under one fitted measure. It remembers its latest matrices, which are read-only."""
 
     def __init__(self, measure: Measure, threads: int | None = None, client: Any = None) -> None:
-        if not isinstance(measure, Measure):
-            raise InputError(f"Give a measure, such as wl.DTWMeasure(), not {measure!r:.40}.")
+        check_measure(measure)
         self.measure, self._threads, self._client = measure, threads, client
         self.between = lru_cache(_KEPT_MATRICES)(self.afresh)
 

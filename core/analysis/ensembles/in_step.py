@@ -6,7 +6,7 @@ import numpy as np
 
 from warplens.analysis.ensembles.horizon import Horizon
 from warplens.analysis.projection import drawable
-from warplens.arrays import Bools, Floats
+from warplens.arrays import Bools, Floats, short_way_round
 from warplens.data import Ensemble, Trajectory
 from warplens.data.resampling import interpolate
 from warplens.data.scaling import z_normalized
@@ -51,7 +51,7 @@ class InStep:
         for run, weight in zip(ensemble, ensemble.weights, strict=True):
             states = run.valid_states - self._origin
             if self._metric.needs_degrees:
-                states[:, 0] = (states[:, 0] + 180) % 360 - 180
+                states[:, 0] = short_way_round(states[:, 0])
             is_there, positions = self.horizon.positions(run)
             sums[is_there] += weight * _at(states, positions)
             weights[is_there] += weight

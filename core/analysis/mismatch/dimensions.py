@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from warplens.analysis.mismatch.trail import Trail
-from warplens.arrays import Floats, Ints
+from warplens.arrays import Floats, Ints, short_way_round
 from warplens.data import Trajectory
 from warplens.data.resampling import interpolate
 from warplens.kernels.norms import CHEBYSHEV, CITYBLOCK
@@ -107,5 +107,5 @@ def _keeps_dimensions(metric: LatentMetric) -> bool:
 
 def _east_and_north(a: Floats, b: Floats) -> Floats:
     """In radians of a great circle."""
-    east = ((b[:, 0] - a[:, 0] + 180) % 360 - 180) * np.cos(np.radians(a[:, 1] + b[:, 1]) / 2)
+    east = short_way_round(b[:, 0] - a[:, 0]) * np.cos(np.radians(a[:, 1] + b[:, 1]) / 2)
     return np.radians(np.stack([east, b[:, 1] - a[:, 1]], axis=1))

@@ -19,6 +19,7 @@ from warplens.data import (
     as_trajectory,
 )
 from warplens.measures import Measure, TrajectoryComparison, recommended
+from warplens.measures.checks import check_measure
 from warplens.runtime import serial_blas
 
 
@@ -88,6 +89,7 @@ def explain(
     members = None if among is None else as_trajectories(among)
     if measure is None:
         measure = recommended(a, b).fit(members or [a, b])
+    check_measure(measure)
     found, _ = explain_result(measure.compare(a, b), measure, a, b)
     return found if members is None else found.ranked(sample_background(measure, members))
 

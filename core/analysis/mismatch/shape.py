@@ -7,7 +7,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from warplens.analysis.mismatch.dimensions import residuals
 from warplens.analysis.mismatch.trail import Trail
-from warplens.arrays import Bools, Floats, Ints
+from warplens.arrays import Floats, true_runs
 
 # As shares of the route's size: less is never a mismatch, and more always is, unless it is noise.
 NEAR, FAR = 0.2, 0.5
@@ -51,7 +51,7 @@ class Shape:
     @cached_property
     def stretches(self) -> list[slice]:
         """Rows around those past the threshold, down to half its height above the usual level."""
-        starts, stops = _runs(self.excess > (self.level + self.threshold) / 2).T
+        starts, stops = true_runs(self.excess > (self.level + self.threshold) / 2).T
         peaks = np.cumsum(np.r_[0, self.excess > self.threshold])
         starts, stops = (ends[peaks[stops] > peaks[starts]] for ends in (starts, stops))
         if not len(starts):
@@ -136,8 +136,3 @@ def _height(near: Floats, far: Floats, base: Floats) -> Floats:
     along = (base / 2 + (near - far) * (near + far) / np.where(base, 2 * base, 1)).clip(0)
     height = np.sqrt((near - np.minimum(along, near)) * (near + np.minimum(along, near)))
     return np.asarray(np.where(along < base, height, np.minimum(near, far)))
-
-
-def _runs(flags: Bools) -> Ints:
-    """The start and stop of each run of True."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
