@@ -8,7 +8,7 @@ import numpy as np
 
 from warplens.arrays import Bools, Ints
 from warplens.data.space import LatentSpace
-from warplens.data.trajectory import COMPANIONS, Trajectory
+from warplens.data.trajectory import COMPANIONS, Trajectory, described
 from warplens.names import followed_by
 
 
@@ -28,6 +28,19 @@ def take_steps(trajectory: Trajectory, steps: Ints, id: str | None = None) -> Tr
             if steps[0] <= step <= steps[-1]
         }
     return replace(trajectory, **changes)
+
+
+def excerpt(trajectory: Trajectory, steps: Ints) -> Trajectory:
+    """Some steps, to be measured: a local metric may also read their rows of the metadata."""
+    return described(take_steps(trajectory, steps), metadata=metadata_at(trajectory, steps))
+
+
+def metadata_at(trajectory: Trajectory, steps: Ints) -> dict[str, Any]:
+    """Any array with as many rows as there are steps is taken to have one for each."""
+    return {
+        name: own[steps] if getattr(own, "shape", ())[:1] == (len(trajectory),) else own
+        for name, own in trajectory.metadata.items()
+    }
 
 
 def cut_before(trajectory: Trajectory, steps: Ints) -> list[Trajectory]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
-from warplens.data.selection import take_steps
+from warplens.data.selection import excerpt
 from warplens.errors import InputError
 from warplens.metrics import HaversineMetric
 
@@ -45,7 +45,7 @@ def displacements(
 
 def downsampled(trajectory: Trajectory, rate: float, rng: np.random.Generator) -> Trajectory:
     steps = trajectory.steps
-    return take_steps(trajectory, steps[surviving(len(steps), rate, rng)])
+    return excerpt(trajectory, steps[surviving(len(steps), rate, rng)])
 
 
 def distorted(

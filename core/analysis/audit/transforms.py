@@ -16,7 +16,7 @@ from warplens.analysis.audit.corruption import (
 from warplens.arrays import Floats, short_way_round
 from warplens.data import Trajectory
 from warplens.data.resampling import interpolate, positions_of
-from warplens.data.selection import take_steps
+from warplens.data.selection import excerpt, metadata_at
 from warplens.data.trajectory import COMPANIONS
 
 _DRIFT_FEATURES = 16
@@ -130,9 +130,7 @@ TRANSFORMS = {
 
 def unmasked(run: Trajectory) -> Trajectory:
     """The valid steps alone, with longitudes that do not jump at 180°."""
-    if run.mask is not None:
-        own = {k: v[run.steps] if _is_per_step(v, run) else v for k, v in run.metadata.items()}
-        run = replace(take_steps(run, run.steps), metadata=own)
+    run = excerpt(run, run.steps)
     if not is_geographic(run):
         return run
     states, (east, _) = run.states.copy(), degree_columns(run)
@@ -157,12 +155,8 @@ def read_at(run: Trajectory, positions: Floats, times: Floats) -> Trajectory:
             fields[name] = rows[at]
         else:
             fields[name] = None
-    own = {k: v[nearest] if _is_per_step(v, run) else v for k, v in run.metadata.items()}
+    own = metadata_at(run, nearest)
     return replace(run, states=interpolate(run.states, positions), metadata=own, **fields)
-
-
-def _is_per_step(value: object, run: Trajectory) -> bool:
-    return isinstance(value, np.ndarray) and value.shape[:1] == (len(run),)
 
 
 def _middle(length: int, share: float) -> slice:
