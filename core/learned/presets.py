@@ -1,4 +1,4 @@
-"""Options for a minute or two on a CPU, for up to twenty minutes, and as in the papers."""
+"""Options for a minute or two on a CPU, for several, and as in the papers."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from warplens.learned.options import KINDS, Options
 
 _SHORT_RUN = {"anneal": True, "patience": 4, "drop_rates": (0, 0.2, 0.4, 0.6, 0.8)}
 _T2VEC = _SHORT_RUN | {
-    "steps": 4500,
+    "steps": 1500,
     "learning_rate": 0.003,
     "validate_every": 300,
     "validation_size": 1000,
