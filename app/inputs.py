@@ -82,8 +82,7 @@ def _learned_measure(given: Flags) -> wl.Measure:
         raise wl.InputError(f"--model is for the measures {' and '.join(LEARNED)}, not {measure}.")
     for name in sorted(given.keys() - {"measure", "model"}):
         raise wl.InputError(f"{name} has no meaning for a learned measure. Leave it out.")
-    found: wl.Measure = wl.measure(measure, model=model) if measure else wl.open_model(model)
-    return found
+    return wl.measure(measure, model=model) if measure else wl.open_model(given["model"])
 
 
 def _still_applying(recipe: wl.Measure, given: Flags) -> Flags:

@@ -62,9 +62,9 @@ def train(
 
     runs = load_one(file, reading)
     terminal.note(f"{file}: {' '.join(runs.reading)}")
-    how = {"preset": preset, "seed": seed, "hold_out": hold_out, "device": device}
+    options |= {"preset": preset, "seed": seed, "hold_out": hold_out, "device": device}
     with terminal.progress():
-        trained = start(runs, measure, checkpoint=checkpoint, report=report, **how, **options)
+        trained = start(runs, measure, checkpoint=checkpoint, report=report, **options)
     trained.save(output, replace=force)
     checkpoint.unlink()
 
