@@ -1,6 +1,6 @@
 """What a visitor has asked for, and its form in a URL."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, Literal
@@ -95,6 +95,12 @@ def parse_each(
         except InputError as error:
             refuse(f"Part of the link was ignored: {error}")
     return parsed
+
+
+def one_of(known: Collection[str], name: str, text: str) -> str:
+    if text not in known:
+        raise InputError(f"{name} cannot be {text[:80]!r}. Choose from: {', '.join(known)}.")
+    return text
 
 
 def _overrides_in(

@@ -32,7 +32,7 @@ def loading_lines(opened: Opened) -> Iterator[str]:
         yield together if is_pair else f"runs = wl.fix(runs, {remedies})"
 
 
-def loading_words(opened: Opened) -> Iterator[str]:
+def loading_words(opened: Opened, *, with_pair: bool = True) -> Iterator[str]:
     """The files and their flags, quoted for a shell."""
     yield from (shlex.quote(reading.file.source) for reading in opened.readings)
     sides = _options(opened)
@@ -43,7 +43,7 @@ def loading_words(opened: Opened) -> Iterator[str]:
         for name, value in options.items()
         if name not in shared
     }
-    ids = {"a": opened.a.id, "b": opened.b.id}
+    ids = {"a": opened.a.id, "b": opened.b.id} if with_pair else {}
     for name, value in (ids | shared | own | vars(opened.choices.preparation)).items():
         yield from _flags(name.replace("_", "-"), value)
 

@@ -7,6 +7,8 @@ from warplens.app.components import Progress
 from warplens.app.jobs import Job, Result
 from warplens.app.state import State
 
+STOPPED = "Stopped before there was an answer."
+
 _SETTLING = 0.02  # Seconds. Any delay also keeps the rest of the page from waiting for the job.
 
 

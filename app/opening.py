@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from warplens.analysis.ensembles import groups
 from warplens.analysis.space_map import SpaceMap
 from warplens.app.choices import Choices, Side
 from warplens.app.files import DataFile, Reading
@@ -78,7 +79,8 @@ class Opener:
         # Only a link can name an id that was never there; others go with a change of the data.
         missing = [] if previous else notices
         a = _pick(readings[0], choices.a, 0, missing)
-        b = _pick(readings[-1], choices.b, 1 if len(readings) == 1 else 0, missing)
+        id_b = _first_rollout(readings, a) if choices.b is None else choices.b
+        b = _pick(readings[-1], id_b, 1 if len(readings) == 1 else 0, missing)
         choices = replace(choices, a=a.id, b=b.id, preparation=preparation)
         return Opened(
             choices, readings, a, b, prepared.mapping, is_as_asked, attempt.question, notices
@@ -173,6 +175,15 @@ class _Attempt:
         except InputError as error:
             return error
         return None
+
+
+def _first_rollout(readings: tuple[Reading, ...], a: Trajectory) -> str | None:
+    """A posterior is there to be held against its own rollouts, not against another episode."""
+    if len(readings) > 1 or readings[0].file.pair:
+        return None
+    runs = readings[0].runs
+    group = groups.episodes(runs, runs).get(str(a.id))
+    return group and groups.members(runs, group)[0].id
 
 
 def _pick(reading: Reading, id: str | None, place: int, notices: list[str]) -> Trajectory:

@@ -30,9 +30,10 @@ _ROLES = {
     "groups": ("Leave out", "A query retrieves nothing that shares this, such as its speaker"),
     "scores": ("Score", "A number whose differences the distance should follow"),
 }
+_WAITING = "Auditing… The first run on a machine also compiles the kernels."
 _OPTIONS = (*_ROLES, "measures", "twins")
 # The world-model samples have no labels, but their ids name the episode.
-_SAMPLE_LABELS = dict.fromkeys(("sample:pendulum", "sample:pendulum_early"), "id:2")
+_SAMPLE_LABELS = {f"sample:{name}": "id:2" for name in ("pendulum", "pendulum_early", "rollouts")}
 
 
 class AuditPage:
@@ -50,7 +51,7 @@ class AuditPage:
         self._is_current = False
 
         styled = {"stylesheets": [assets.text("audit.css")]}
-        self._verdict, self._chooser = Verdict(waiting="Auditing…"), Chooser(state, **styled)
+        self._verdict, self._chooser = Verdict(waiting=_WAITING), Chooser(state, **styled)
         self._controls = Sheet(arrangement="inline", **styled)
         self._scores, self._sensitivity, self._twins = (cards.AuditTable() for _ in range(3))
         self._scores.on_msg(self._use)

@@ -1,6 +1,6 @@
 """The questions that choose a measure, and the ranked answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -12,6 +12,7 @@ from warplens.app.components import Grid, Sheet
 from warplens.app.fields import Checkbox, Field, Note, Select
 from warplens.app.jobs import Job
 from warplens.app.pages import audit_cards as cards
+from warplens.app.pages.audit_runs import check_auditable
 from warplens.app.state import State
 from warplens.data import Collection
 from warplens.errors import InputError
@@ -47,7 +48,7 @@ class Chooser:
         return {f"ask_{key}": ",".join(a) if key == "ignore" else a for key, a in given.items()}
 
     def compute(self, runs: Collection, audit: Audit | None, awaits_audit: bool) -> None:
-        work = partial(choose_measure, runs, audit, **self._answers)
+        work = partial(_advice, runs, audit, self._answers)
         advice = None if awaits_audit else self._choosing(work, key=(runs, audit, self._answers))
         self._advice = advice or (self._advice if runs is self._runs else None)
         self._runs, self._is_current = runs, advice is not None
@@ -90,6 +91,11 @@ class Chooser:
         for place, each in enumerate(self._advice.suggestions if self._advice else ()):
             if str(place) == event.data:
                 apply_measure(self._state, each.measure)
+
+
+def _advice(runs: Collection, audit: Audit | None, answers: Mapping[str, Any]) -> Advice:
+    check_auditable(runs)  # The measures are timed on them.
+    return choose_measure(runs, audit, **answers)
 
 
 def apply_measure(state: State, measure: Measure) -> None:

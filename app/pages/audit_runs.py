@@ -13,8 +13,11 @@ from warplens.analysis.audit.records import Audit
 from warplens.analysis.audit.sample import draw_sample
 from warplens.analysis.audit.twins import is_unseen
 from warplens.app.declarations import Models
+from warplens.app.workload import check_affordable
 from warplens.data import Collection
-from warplens.measures import Measure
+from warplens.measures import DTWMeasure, Measure
+
+_FEWEST_PAIRS = 5000  # Of an audit of the usual measures, on its smallest sample.
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,7 @@ class Audits:
 
     def run(self, request: Request) -> Outcome:
         runs, own = request.runs, request.own
+        check_auditable(runs)
         models = map(request.models.get, request.names)
         unseen = is_unseen(list(runs), [own and own.measure, *models])
         auditor = self._auditor(runs, request.fields, unseen.tobytes())
@@ -77,6 +81,10 @@ class Audits:
         first = auditor.sample.runs[0]
         measures = beside_own([self._measure_of(own)] if own else [], entries, first)
         return auditor.audit(lineup(measures, auditor.sample), twins)
+
+
+def check_auditable(runs: Collection) -> None:
+    check_affordable(DTWMeasure(), list(runs), _FEWEST_PAIRS)
 
 
 def _auditor(runs: Collection, fields: tuple[str, str, str], unseen: bytes) -> Auditor:

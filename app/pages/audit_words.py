@@ -88,7 +88,7 @@ def snippets(selection: Selection, outcome: Outcome) -> dict[str, str]:
     flags = [f"--{role}={name}" for role, name in fields.items()]
     flags += [f"--measures={','.join(request.names)}"] * bool(request.names)
     flags += ["--twins"] * request.twins
-    reading = [w for w in loading_words(selection.opened) if not w.startswith(("--a=", "--b="))]
+    reading = loading_words(selection.opened, with_pair=False)
     return code | {
         "command": " ".join(["warplens audit", *reading, *map(shlex.quote, flags), *own])
     }

@@ -79,16 +79,14 @@ class Finder:
         self._explanation: Job[tuple[Explanation, Trail | None]] = state.new_job()
         self._background: Job[Background] = state.new_job(_CONTEXT_DELAY)
         self._has_first_plot = False
+        self._drawn_under = lru_cache(1)(drawn_under)  # Jobs must see the same measure each time.
 
     def find(self, options: Options, costs_pixels: Pixels, free_pixels: Pixels) -> Findings:
         selection, found = self._state.selection, Findings()
         if selection is None or (measure := selection.measure) is None:
             return found
-        a, b, metric = (
-            selection.a,
-            selection.b,
-            drawn_under(measure, selection.a, selection.b).local_metric,
-        )
+        a, b = selection.a, selection.b
+        metric = self._drawn_under(measure, a, b).local_metric
         found.result = self._result(_compare, measure, a, b)
         # On a cold start, compiling the free space's kernels would hold up the first plot.
         if self._has_first_plot:
@@ -120,11 +118,8 @@ class Finder:
         self, found: Findings, selection: Selection, options: Options, pixels: Pixels
     ) -> None:
         assert selection.measure is not None
-        a, b, measure = (
-            selection.a,
-            selection.b,
-            drawn_under(selection.measure, selection.a, selection.b),
-        )
+        a, b = selection.a, selection.b
+        measure = self._drawn_under(selection.measure, a, b)
         same_space = a, b, measure.local_metric, to_settings(frechet_beside(measure))
         found.space = space = self._space(_free_space, measure, a, b, key=same_space)
         if space is not None:
@@ -135,12 +130,9 @@ class Finder:
 
 def drawn_under(measure: Measure, a: Trajectory, b: Trajectory) -> Measure:
     """An embedding has no local metric of its own, so its plots take the recipe's."""
-    return _recipe(a, b) if isinstance(measure, EmbeddingMeasure) else measure
-
-
-@lru_cache(maxsize=4)  # Jobs must see the same measure each time.
-def _recipe(a: Trajectory, b: Trajectory) -> Measure:
-    return recommended(a, b).replace(window=None).fit([a, b])
+    if isinstance(measure, EmbeddingMeasure):
+        return recommended(a, b).replace(window=None).fit([a, b])
+    return measure
 
 
 def _free_space(measure: Measure, a: Trajectory, b: Trajectory) -> FreeSpace:

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any
 
 from warplens.analysis.cost_raster import tables_of
 from warplens.analysis.projection import coordinate_names, default_keys
 from warplens.analysis.viewport import Span, Viewport
-from warplens.app.choices import parse_each
+from warplens.app.choices import one_of, parse_each
 from warplens.data import Trajectory
 from warplens.errors import InputError
 from warplens.measures import Measure
@@ -39,7 +40,7 @@ class Options:
     @classmethod
     def from_query(cls, query: Mapping[str, str], refuse: Callable[[str], None]) -> "Options":
         parsers: dict[str, Callable[[str], Any]] = {
-            "costs": _costs,
+            "costs": partial(one_of, COSTS, "costs"),
             "leash": parse_leash,
             "x": str,
             "y": str,
@@ -89,12 +90,6 @@ def parse_stretch(text: str) -> tuple[int, int]:
         case [first, last] if 0 <= first <= last:
             return int(first), int(last)
     raise InputError(f"stretch must be a first and a last pair of the alignment, not {text!r}.")
-
-
-def _costs(text: str) -> str:
-    if text not in COSTS:
-        raise InputError(f"costs cannot be {text!r}. Choose from: {', '.join(COSTS)}.")
-    return text
 
 
 def _finite_numbers(text: str) -> list[float]:

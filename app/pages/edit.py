@@ -12,7 +12,7 @@ from warplens.app.components import Form, Grid, Sheet, Verdict
 from warplens.app.fields import Button, Field, Note
 from warplens.app.files import Reading
 from warplens.app.jobs import Job
-from warplens.app.long_jobs import LongJob
+from warplens.app.long_jobs import STOPPED, LongJob
 from warplens.app.pages import edit_drafts as drafts
 from warplens.app.pages.axis_menus import axis_menus
 from warplens.app.pages.data_downloads import Downloads
@@ -87,8 +87,10 @@ class EditPage:
         selection, draft, found = self._state.selection, self._draft, self._review
         scores, problem = found.scores if found else (), self._state.problem
         iterations = self._history.options.iterations
+        self._drafting_many.draw()
+        is_stopped = not draft and self._drafting_many.bar.status == "stopped"
         self._verdict.param.update(
-            sentence=sentence(draft, scores) if draft else "",
+            sentence=sentence(draft, scores) if draft else STOPPED * is_stopped,
             figures=list(figures(draft, scores, self._nearest)) if draft else [],
             problem=problem or "",
             snippets={"Python": as_python(selection, draft, iterations)}
@@ -96,11 +98,10 @@ class EditPage:
             else {},
         )
         self._ways_out.draw()
-        self._drafting_many.draw()
         self._drafting_many.bar.visible = draft is None
         undo = Button(name="undo", label="Undo", press=self._history.undo)
         self._undo.present([undo] * self._history.can_undo)
-        has_failed = bool(problem) or (not draft and self._drafting_many.bar.status == "stopped")
+        has_failed = bool(problem) or is_stopped
         for place, plot in enumerate(self._plots):
             plot.show(found and found.sketches[place], failed=has_failed)
         if selection:

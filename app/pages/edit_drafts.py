@@ -7,6 +7,7 @@ from typing import Any
 from warplens.app.limits import check_interactive
 from warplens.app.pages.edit_options import Options
 from warplens.app.selection import Selection
+from warplens.app.workload import check_affordable
 from warplens.data import Trajectory
 from warplens.data.trajectory import described
 from warplens.edit.averaging import Barycenter, barycenter
@@ -92,6 +93,7 @@ def draft_of_many(selection: Selection, options: Options, pair: Draft | None) ->
     if pair:
         members = list(selection.readings[-1].runs)
         measure = admitting(measure, a, members)
+        check_affordable(measure, members, len(members))
         results = transfer(pair.a, selection.readings[-1].runs, measure)
         return replace(
             pair, result=results[str(b.id)], results=list(results), members=members, measure=measure
@@ -141,6 +143,7 @@ def _without_window(measure: Measure) -> Measure:
 
 
 def _averaged(members: Sequence[Trajectory], measure: Measure, options: Options) -> Barycenter:
+    check_affordable(measure, members, len(members) * options.iterations)
     return barycenter(members, measure, options.iterations, spread=True, medoid=options.medoid)
 
 

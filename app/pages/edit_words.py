@@ -127,6 +127,7 @@ def _transferred(draft: Draft) -> str:
 
 def _figure(name: str, label: str, value: float | None, unit: str, note: str) -> Figure:
     shown = {} if value is None else _value(value)
+    unit = "step" if (value, unit) == (1, "steps") else unit
     return {"name": name, "label": label, "unit": unit, "note": note, **shown}
 
 

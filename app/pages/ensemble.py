@@ -10,6 +10,7 @@ from warplens.analysis.ensembles.tables import figures
 from warplens.app.choices import Choices
 from warplens.app.components import Grid, Sheet, Verdict
 from warplens.app.fields import Switch
+from warplens.app.long_jobs import STOPPED
 from warplens.app.pages.axis_menus import axis_menus
 from warplens.app.pages.ensemble_fields import Controls, ensemble_snippets
 from warplens.app.pages.ensemble_findings import Episode, Finder, Findings
@@ -23,6 +24,7 @@ from warplens.app.ways_out import WaysOut
 from warplens.data import Trajectory
 
 _USUAL_SAMPLE, _EXAMPLE = "sample:pendulum", "sample:rollouts"
+_SWITCHED = "The opening sample has few rollouts, so the file is now one whose rollouts branch."
 
 
 class EnsemblePage:
@@ -33,7 +35,8 @@ class EnsemblePage:
         self._opened: tuple[str | None, str | None] | None = None
         self._survey: dict[str, Episode] = {}
         self._seeks_episode = "a" not in state.query and self._options.a == self._options.b is None
-        self._seeks_example = self._seeks_episode and "file" not in state.query
+        is_untouched = "file" not in state.query and not state.choices.settings
+        self._seeks_example = self._seeks_episode and is_untouched
 
         self._report = ReportButton(state)
         self._verdict = Verdict(controls=self._report.view)
@@ -64,16 +67,18 @@ class EnsemblePage:
     def draw(self) -> None:
         selection, found, options = self._state.selection, self._found, self._options
         study = found.picture.study if found.picture else None
+        self._finder.whole.draw()
+        is_stopped = not study and self._finder.whole.bar.status == "stopped"
         self._verdict.param.update(
-            sentence=study.sentence if study else "",
+            sentence=study.sentence if study else STOPPED * is_stopped,
             figures=figures(study) if study else [],
             problem=self._state.problem or "",
             snippets=self._snippets(),
         )
         self._ways_out.draw()
         self._report.draw()
-        self._finder.whole.draw()
-        self._views.draw(found.aligned, options.errors == "aligned", bool(self._state.problem))
+        has_failed = is_stopped or bool(self._state.problem)
+        self._views.draw(found.aligned, options.errors == "aligned", has_failed)
         if selection and (found.subject or self._state.problem):
             self._bar.present(
                 self._controls.fields(selection, options, found.subject, self._survey)
@@ -128,7 +133,9 @@ class EnsemblePage:
         is_untouched = selection.a.id == (reading.file.pair or reading.runs.ids)[0]
         self._seeks_example = False
         if is_untouched and example and reading.file.name == _USUAL_SAMPLE:
-            self._state.choose(**vars(Choices(_EXAMPLE, settings=selection.choices.settings)))
+            self._state.choose(**vars(Choices(_EXAMPLE)))
+            if self._state.query.get("page") != "ensemble":  # They have seen the other file.
+                self._state.notices.append(_SWITCHED)
             return True
         survey = self._finder.survey(selection) if is_untouched else {}
         self._seeks_episode = survey is None

@@ -107,7 +107,7 @@ def ensemble_snippets(selection: Selection, options: Options, subject: Subject) 
     ]
     if "command" not in snippets(selection):
         return {"Python": "\n".join(python)}
-    words = [w for w in loading_words(selection.opened) if not w.startswith(("--a=", "--b="))]
+    words = list(loading_words(selection.opened, with_pair=False))
     flags = {"a": subject.a, "b": subject.b, "method": method} | given
     words += [f"--{name.replace('_', '-')}={shlex.quote(text)}" for name, text in flags.items()]
     words += measure_words(selection) or ()

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
 from warplens.analysis.ensembles import groups
 from warplens.analysis.ensembles.branches import MOST_CLUSTERED
 from warplens.analysis.ensembles.comparison import TAIL
@@ -14,18 +12,17 @@ from warplens.analysis.ensembles.distances import Distances
 from warplens.analysis.ensembles.errors import Alignments
 from warplens.analysis.ensembles.study import EnsembleStudy, studied
 from warplens.app.jobs import Job
-from warplens.app.limits import slowness
 from warplens.app.long_jobs import LongJob
 from warplens.app.pages.ensemble_options import Options
 from warplens.app.pages.ensemble_views import Picture, picture_of
 from warplens.app.selection import Selection
 from warplens.app.state import State
+from warplens.app.workload import check_affordable, pair_work
 from warplens.data import Ensemble
 from warplens.errors import InputError
 from warplens.measures.windows import WINDOWS
 
 _BUDGET = 8e9  # Cells × dimensions of a first answer: a few tenths of a second.
-_FEWEST_DIMENSIONS, _OVERHEAD = 16, 3e4  # A pair never costs less than these make it.
 _FEWEST_SAMPLED, _MOST_SAMPLED = 24, 300
 _MOST_EPISODES = 500
 _SOON = 0.02  # Seconds. The page does not wait for a job with any delay.
@@ -126,17 +123,12 @@ class Finder:
         measured = measure.describe(), x.particles, y.particles
         if self._distances is None or measured != self._measured:
             self._distances, self._measured = Distances(measure), measured
-        return Subject(a, b, x, y, self._distances, _work(selection, x, y))
-
-
-def _work(selection: Selection, x: Ensemble, y: Ensemble) -> float:
-    assert selection.measure is not None
-    steps = float(np.mean([len(run) for run in (*x, *y)]))
-    cell = max(y[0].dim, _FEWEST_DIMENSIONS) * slowness(selection.measure, x[0], y[0])
-    return steps**2 * cell + _OVERHEAD
+        return Subject(a, b, x, y, self._distances, pair_work(measure, [*x, *y]))
 
 
 def _study(subject: Subject, method: str, most: int) -> EnsembleStudy:
+    pairs = math.comb(min(len(subject.x), most) + min(len(subject.y), most), 2)
+    check_affordable(subject.distances.measure, [*subject.x, *subject.y], pairs)
     return studied(subject.x, subject.y, subject.distances, method, TAIL, most).completed()
 
 
@@ -148,7 +140,8 @@ def _survey(selection: Selection) -> dict[str, Episode]:
     for a, b in list(groups.episodes(runs, others).items())[:_MOST_EPISODES]:
         try:
             x, y = groups.ensembles_of(runs, a, others, b)
-            if (left := left - _work(selection, x, y) * len(y) ** 2 / 2 - 100 * len(others)) < 0:
+            work = pair_work(selection.measure, [*x, *y]) * len(y) ** 2 / 2
+            if (left := left - work - 100 * len(others)) < 0:
                 break
             study = studied(x, y, Distances(selection.measure), "pairwise", TAIL)
         except InputError:  # Opening that episode says why.

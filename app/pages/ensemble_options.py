@@ -1,15 +1,14 @@
 """What the Ensemble page has been asked for, beyond the file and the measure."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
 from warplens.analysis.ensembles.comparison import METHODS
 from warplens.analysis.projection import TIME, coordinate_names, default_keys
-from warplens.app.choices import parse_each
+from warplens.app.choices import one_of, parse_each
 from warplens.data import Trajectory
-from warplens.errors import InputError
 
 PREFIX = "ensemble_"
 ERRORS = {"in_step": "In step", "aligned": "Aligned"}
@@ -39,7 +38,7 @@ class Options:
     def from_query(cls, query: Mapping[str, str], refuse: Callable[[str], None]) -> "Options":
         menus = {"method": METHODS, "errors": ERRORS, "matrix": MATRICES}
         parsers: dict[str, Callable[[str], Any]] = {
-            PREFIX + name: partial(_one_of, name, menus[name]) if name in menus else str
+            PREFIX + name: partial(one_of, menus[name], PREFIX + name) if name in menus else str
             for name in asdict(cls())
         }
         parsed = parse_each(query, parsers, refuse)
@@ -55,11 +54,3 @@ class Options:
             (TIME, "pc1") if run.dim > 2 else default_keys(run.dim),
         )
         return self.x if self.x in names else x, self.y if self.y in names else y
-
-
-def _one_of(name: str, known: Collection[str], text: str) -> str:
-    if text not in known:
-        raise InputError(
-            f"{PREFIX}{name} cannot be {text[:80]!r}. Choose from: {', '.join(known)}."
-        )
-    return text

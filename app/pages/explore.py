@@ -13,6 +13,7 @@ from warplens.app.catalogue import Catalogue, Pager
 from warplens.app.components import Form, Grid, Verdict
 from warplens.app.fields import Note, Switch
 from warplens.app.jobs import Job
+from warplens.app.long_jobs import STOPPED
 from warplens.app.pages.axis_menus import axis_menus
 from warplens.app.pages.explore_clusters import ClustersView
 from warplens.app.pages.explore_corridors import CorridorsView
@@ -89,7 +90,7 @@ class ExplorePage:
                 view.job.bar.status = "idle"
         problem, is_stopped = state.problem or "", self._views[name].job.bar.status == "stopped"
         self._verdict.param.update(
-            sentence=scene.sentence or "Stopped before there was an answer." * is_stopped,
+            sentence=scene.sentence or STOPPED * is_stopped,
             figures=list(scene.figures),
             snippets=dict(scene.snippets),
             problem=problem,

@@ -1,5 +1,6 @@
 """What in the collection is unlike everything, and what is there twice?"""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -11,10 +12,13 @@ from warplens.app.pages.explore_view import COMPARE, Options, Scene, View, figur
 from warplens.app.plots.style import GREY, TEAL, WORST, A, B, swatch
 from warplens.app.plots.traced_bundle import Trace
 from warplens.app.state import State
+from warplens.app.workload import check_affordable
 
 _HEADING = "Review queue"
 _COLORS = {"outlier": WORST, "duplicate": TEAL}
 _MOST_DRAWN = 300
+_PAIRS_EACH = 50  # About the fewest that finding a trajectory's neighbours takes.
+_ABSENCE = "Nothing stands out. An outlier ratio of 1 lists the least typical, worst first."
 
 
 class ReviewView(View):
@@ -23,8 +27,9 @@ class ReviewView(View):
         self._spared: dict[str | None, set[str]] = {}  # By file, so they outlast a new measure.
 
     def scene(self, subject: Subject, curves: Curves | None, keys: tuple[str, str]) -> Scene:
-        if (result := self.job(_review, subject.population)) is None:
-            return Scene(waiting(_HEADING))
+        ratio, box = self.options["ratio"], self.options.box("ratio", "Outlier ratio", None)
+        if (result := self.job(_review, subject.population, ratio)) is None:
+            return Scene(waiting(_HEADING), fields=[box])
         found, rows = result
         queue, spared = found.queue, self._spared.setdefault(subject.selection.choices.file, set())
         kept = [flag.id for flag in queue if flag.id in spared]
@@ -46,6 +51,8 @@ class ReviewView(View):
         dropped = [flag for flag in queue if flag.id not in spared]
         chosen = next((flag for flag in queue if flag.id == subject.a.id), None)
         positions = subject.population.positions
+        call = f"wl.review(runs, measure{f', outlier_ratio={ratio!r}' * bool(ratio)})"
+        flags = [f"--outlier-ratio={ratio!r}"] * bool(ratio)
         return Scene(
             rows,
             handling,
@@ -61,19 +68,22 @@ class ReviewView(View):
                 figure("Duplicates", len(found.duplicates), "the first of each set stays"),
             ],
             [
-                Save(
-                    name=f"save_{title.lower()}",
-                    label=f"Keep and drop, {title}",
-                    file_name=subject.file_name(f"_review{suffix}"),
-                    text=partial(found.text, suffix),
-                )
-                for suffix, title in ((".csv", "CSV"), (".json", "JSON"))
+                box,
+                *(
+                    Save(
+                        name=f"save_{title.lower()}",
+                        label=title,
+                        file_name=subject.file_name(f"_review{suffix}"),
+                        text=partial(found.text, suffix),
+                    )
+                    for suffix, title in ((".csv", "CSV"), (".json", "JSON"))
+                ),
             ],
             found.notes,
             subject.snippets(
-                f"review = wl.review(runs, measure){f'.keeping(*{kept!r})' * bool(kept)}",
+                f"review = {call}{f'.keeping(*{kept!r})' * bool(kept)}",
                 "print(review.drop)",
-                command=["cluster", "--review", *(f"--keep={id}" for id in kept)],
+                command=["cluster", "--review", *flags, *(f"--keep={id}" for id in kept)],
             ),
             highlights=((positions[chosen.other], B), (chosen.index, A)) if chosen else (),
             traces=tuple(Trace(flag.index, _COLORS[flag.kind]) for flag in dropped[:_MOST_DRAWN]),
@@ -85,11 +95,13 @@ class ReviewView(View):
         )
 
 
-def _review(population: Population) -> tuple[Review, Rows]:
-    found = review(population.runs, population.measure)
+def _review(population: Population, ratio: float | None) -> tuple[Review, Rows]:
+    count = len(runs := population.runs)
+    check_affordable(population.measure, list(runs), min(math.comb(count, 2), _PAIRS_EACH * count))
+    found = review(runs, population.measure, outlier_ratio=ratio)
     columns = {
         "Id": [flag.id for flag in found.queue],
         "Kind": [flag.kind.capitalize() for flag in found.queue],
         "Reason": [flag.reason for flag in found.queue],
     }
-    return found, Rows(_HEADING, columns, "Nothing to review")
+    return found, Rows(_HEADING, columns, _ABSENCE)

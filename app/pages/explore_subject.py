@@ -85,7 +85,7 @@ class Subject:
         code = {"Python": "\n".join([*lines, f"measure = measure.fit({reference})", *python])}
         if command is None or len(selection.readings) > 1 or "command" not in snippets(selection):
             return code
-        reading = [w for w in loading_words(selection.opened) if not w.startswith(("--a=", "--b="))]
+        reading = loading_words(selection.opened, with_pair=False)
         flags = (measure_words(selection) or []) if has_measure else []
         words = [command[0], *reading, *map(shlex.quote, command[1:]), *flags]
         return code | {"command": " ".join(["warplens", *words])}

@@ -1,5 +1,6 @@
 """A collection's clusters, with the table, the map and the matrix that show them."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 
@@ -14,6 +15,7 @@ from warplens.app.catalogue import Column, Rows
 from warplens.app.pages.explore_subject import Population
 from warplens.app.plots.collection_map import Dots
 from warplens.app.plots.style import CATEGORIES, GREY
+from warplens.app.workload import check_affordable
 from warplens.arrays import Ints
 from warplens.data import Collection
 
@@ -38,7 +40,8 @@ class Survey:
     """What stays when the method changes."""
 
     def __init__(self, population: Population) -> None:
-        self._population = population
+        self._population, runs = population, list(population.runs)
+        check_affordable(population.measure, runs, math.comb(min(len(runs), SAMPLE), 2))
         self._distances = own = sample_distances(population.runs, population.measure, SAMPLE)
         self._layout = lay_out(own.matrix)
         self._nearest = lru_cache(1)(partial(nearest_among, own, np.arange(len(own.sample))))

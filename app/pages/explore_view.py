@@ -1,7 +1,7 @@
 """What the Explore page's views have in common: their options, and the scene that each gives."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -10,7 +10,7 @@ from warplens.analysis.clusters.methods import METHODS
 from warplens.analysis.curves import Curves
 from warplens.analysis.summary import quantity
 from warplens.app.catalogue import Handling, Rows
-from warplens.app.choices import parse_each
+from warplens.app.choices import one_of, parse_each
 from warplens.app.fields import Field, Numbers
 from warplens.app.long_jobs import LongJob
 from warplens.app.pages.explore_subject import Subject
@@ -119,12 +119,6 @@ def waiting(heading: str) -> Rows:
     return Rows(heading, {"": []})
 
 
-def _one_of(known: Iterable[str], name: str, text: str) -> str:
-    if text not in known:
-        raise InputError(f"{name} cannot be {text!r}. Choose from: {', '.join(known)}.")
-    return text
-
-
 def _whole(least: int, name: str, text: str) -> int:
     if not (text.isdecimal() and len(text) < 10 and int(text) >= least):
         raise InputError(f"{name} must be a whole number from {least}, not {text!r}.")
@@ -142,15 +136,16 @@ def _length(name: str, text: str) -> float:
 
 
 _PARSERS: dict[str, Callable[[str, str], Any]] = {
-    "view": partial(_one_of, VIEWS),
+    "view": partial(one_of, VIEWS),
     "x": lambda _, text: text,
     "y": lambda _, text: text,
-    "method": partial(_one_of, METHODS),
+    "method": partial(one_of, METHODS),
     "clusters": partial(_whole, 1),
     "smallest": partial(_whole, 2),
     "first": partial(_whole, 0),
     "last": partial(_whole, 0),
     "epsilon": _length,
+    "ratio": _length,
     "lines": partial(_whole, 1),
-    "directed": partial(_one_of, ("true", "false")),
+    "directed": partial(one_of, ("true", "false")),
 }

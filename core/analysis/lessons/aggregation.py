@@ -135,7 +135,7 @@ def _threshold(epsilon: float) -> Example:
 
 THRESHOLD = Lesson(
     "threshold",
-    "LCSS, EDR and the jump at ε",
+    "LCSS and EDR jump at ε",
     Claim(
         "LCSS forgives a gap, EDR charges for it, and both jump at ε.",
         lambda s: (

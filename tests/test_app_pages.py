@@ -1,0 +1,138 @@
+"""What must hold on every page, and from one page to the next."""
+
+import gc
+import json
+import re
+import shlex
+import threading
+import weakref
+from unittest.mock import patch
+
+import numpy as np
+import pytest
+from headless import Visit
+
+from warplens.app.long_jobs import STOPPED
+from warplens.app.pages.edit_words import _figure
+
+# A page, and what a link needs for it to start its longest job.
+JOBS = {
+    "compare": {},
+    "ensemble": {"ensemble_b": "*"},
+    "explore": {},
+    "explore/review": {"explore_view": "review"},
+    "edit": {"edit_operation": "average"},
+    "audit": {"audit_measures": "dtw"},
+}
+
+
+def open_job(job, *files, **query):
+    return Visit(*files, page=job.partition("/")[0], **JOBS[job], **query)
+
+
+def walks(rng, *shape):
+    return rng.normal(size=shape).cumsum(axis=-2)
+
+
+def answer(visit):
+    verdict = visit.settle().verdict
+    return verdict.problem, verdict.sentence, verdict.figures, verdict.snippets
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("served"), np.random.default_rng(0)
+    np.save(folder / "long.npy", walks(rng, 3, 25_000, 1))
+    for name in ("few", "other", "unnamed"):
+        np.save(folder / f"{name}.npy", walks(rng, 8, 20, 2))
+    return folder
+
+
+def test_an_uploaded_posterior_opens_against_its_own_rollout(rng):
+    visit = Visit(page="data").settle()
+    visit.upload("model.npz", posterior=walks(rng, 3, 20, 4), prior=walks(rng, 3, 5, 20, 4))
+    assert (visit.settle().query["a"], visit.query["b"]) == ("posterior/0", "prior/0/0")
+
+
+def test_ensemble_changes_the_file_only_if_nothing_was_chosen_and_says_so():
+    visit = Visit(page="data").settle().turn_to("ensemble").settle()
+    assert visit.query["file"] == "sample:rollouts"
+    assert "the file is now" in visit.state.notices[0]
+    visit = Visit(page="data").settle().send("measure", "pdtw").settle().turn_to("ensemble")
+    assert (visit.settle().query["file"], visit.state.notices) == ("sample:pendulum", [])
+
+
+def test_a_review_that_flags_nothing_can_rank_the_least_typical(run):
+    visit = open_job("explore/review", file="sample:handover").settle()
+    assert "outlier ratio of 1" in visit.fields["listing"][1]["shown"]["absence"]
+    rows = visit.send("explore_ratio", "1").settle().fields["listing"][1]["shown"]["rows"]
+    exec(visit.verdict.snippets["Python"].replace("print", ""), copied := {})
+    assert [row["cells"][0] for row in rows] == [flag.id for flag in copied["review"].queue] != []
+    command = " ".join(shlex.split(visit.verdict.snippets["command"])[1:])
+    assert json.loads(run(f"{command} --json")[1])["drop"] == list(copied["review"].drop)
+
+
+def test_one_step_is_singular():
+    assert [_figure("", "", n, "steps", "")["unit"] for n in (1, 2)] == ["step", "steps"]
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_a_job_over_the_limits_is_refused_with_an_estimate(files, job, monkeypatch):
+    monkeypatch.setattr("warplens.app.workload.LONGEST_JOB", 0)
+    problem = open_job(job, files / "long.npy").settle().verdict.problem
+    assert re.search(r"take (about )?[\d,]+ .* and the app stops at", problem)
+
+
+@pytest.mark.parametrize(
+    ("job", "work"),
+    [
+        ("ensemble", "ensemble_findings.studied"),
+        ("explore", "explore_survey.sample_distances"),
+        ("edit", "edit_drafts.barycenter"),
+    ],
+)
+def test_a_cancelled_job_says_so_and_runs_again(files, job, work, monkeypatch):
+    started, released = threading.Event(), threading.Event()
+    monkeypatch.setattr("warplens.app.pages.ensemble_findings._BUDGET", 0)  # No first answer.
+    with patch(f"warplens.app.pages.{work}", lambda *_, **__: started.set() or released.wait()):
+        visit = open_job(job, files / "few.npy")
+        while not started.is_set():
+            visit.step(0.01)
+        assert visit.step(0.05).press("stop").settle().verdict.sentence == STOPPED
+    released.set()
+    assert answer(visit.press("restart")) == answer(open_job(job, files / "few.npy"))
+
+
+@pytest.mark.parametrize("job", sorted(JOBS.keys() - {"audit"}))
+def test_rapid_changes_end_as_a_fresh_visit_does(files, job, rng):
+    named = files / "few.npy", files / "other.npy"
+    visit = open_job(job, *named).settle()
+    for turn in range(9):
+        visit.send("measure", ["pointwise", "dtw"][turn % 2]).step(rng.uniform(0, 0.02))
+        visit.send("file", named[turn // 3 % 2].name).step(rng.uniform(0, 0.02))
+    assert answer(visit) == answer(Visit(*named, **visit.query))
+    assert visit.verdict.sentence and visit.query["measure"] == "pointwise"
+
+
+def test_no_link_opens_a_file_that_was_not_named(files):
+    path = files / "unnamed.npy"
+    links = dict.fromkeys(["file", "file_b", "measure", "files", "audit_measures"], path)
+    visit = Visit(files / "few.npy", page="data", **links).settle()
+    assert [each.file.name for each in visit.state.selection.readings] == ["few.npy"]
+    assert len(visit.state.selection.readings[0].runs) == 8
+
+
+def test_an_upload_is_private_and_goes_with_its_visitor(rng):
+    visit = Visit(audit_measures="dtw").settle().upload("mine.npz", states=walks(rng, 8, 20, 2))
+    for page in ("compare", "ensemble", "explore", "audit", "data", "edit"):
+        assert visit.settle().turn_to(page).settle().verdict.sentence
+    visit.send("keep").settle()
+    other = Visit(page="data", file="mine.npz").settle()
+    assert all(name.startswith("sample:") for name in other.state.files)
+
+    runs = [weakref.ref(run) for run in visit.state.selection.readings[0].runs]
+    assert len(runs) == 9
+    visit.state.close()
+    del visit
+    gc.collect()
+    assert not any(run() for run in runs)
