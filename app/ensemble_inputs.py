@@ -11,7 +11,7 @@ from warplens.analysis.ensembles.distances import Distances
 from warplens.analysis.ensembles.study import EnsembleStudy, studied
 from warplens.app import terminal
 from warplens.app.flags import Flags
-from warplens.app.inputs import fitted_measure
+from warplens.app.inputs import fitted_measure, pick
 from warplens.data import Collection, Ensemble
 from warplens.errors import InputError
 from warplens.names import listed
@@ -74,10 +74,18 @@ def is_several(runs: Collection, name: str | None) -> bool:
     return any(groups.holds(name, run) for run in runs)
 
 
+def _by_position(runs: Collection, name: str | None) -> str | None:
+    """A number that is no id and names no group is a position, as in `warplens compare`."""
+    if name is None or not name.isdecimal() or any(groups.holds(name, run) for run in runs):
+        return name
+    return pick(runs, name, "--a").id
+
+
 def _groups(
     runs: Collection, others: Collection | None, a: str | None, b: str | None
 ) -> list[tuple[str, str]]:
     episodes = groups.episodes(runs, others or runs)
+    a, b = _by_position(runs, a), _by_position(others or runs, b)
     if a is None:
         fitting = [(id, group) for id, group in episodes.items() if b in (None, group, group[:-2])]
         if fitting:

@@ -284,3 +284,9 @@ def test_weightless_particles_outside_the_sample_join_a_branch(rng):
     found = studied(wl.Ensemble(particles[:1]), y, Distances(DTW), "pairwise", 0.1, 40).branches
     assert found.labels.tolist() == [0] * 30 + [1] * 30
     assert [branch.probability for branch in found] == [1, 0]
+
+
+def test_the_command_takes_a_position_for_a(run):
+    np.savez("named.npz", states=np.load("many.npy"), ids=list("vwxyz"))
+    by_position, by_id = (run(f"ensemble named.npz --a {name} --json") for name in "2x")
+    assert by_position[:2] == by_id[:2] and by_id[0] == 0

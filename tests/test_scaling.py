@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 import zarr
 from cluster import LoopbackCluster
+from test_search import Means
 
 import warplens as wl
 from warplens import scheduling
@@ -219,3 +220,9 @@ def test_all_shards_are_checked_before_the_start(measure, last, cause, tmp_path)
         np.save(tmp_path / f"{number}.npy", states)
     with pytest.raises(wl.InputError, match=cause):
         wl.MatrixJob(measure, wl.open_shards(tmp_path))
+
+
+def test_the_estimate_for_embeddings_counts_trajectories_and_not_pairs(monkeypatch, rng):
+    monkeypatch.setattr(matrix_job, "_timed", lambda job: len(job.args[0]) / 1000)
+    job = wl.MatrixJob(Means(), rng.normal(size=(300, 4, 2)), rng.normal(size=(200, 4, 2)))
+    assert job.estimate.core_seconds == pytest.approx(0.5)

@@ -315,3 +315,22 @@ def test_a_radius_equal_to_a_distance_includes_that_member(rng):
     for radius in distances:
         found = index.within(runs[7], radius)[0][0]
         assert sorted(found) == [k for k, own in enumerate(distances) if own <= radius]
+
+
+def test_the_commands_recall_does_not_count_a_query_as_its_own_neighbour(run, rng):
+    np.save("walks.npy", rng.normal(size=(12, 15, 3)).cumsum(axis=1))
+    exact, rough = (
+        json.loads(run(f"search walks.npy -k 1 --json {flags}")[1])
+        for flags in ("", "--approximate --shortlist 2")
+    )
+    hits = [a["id"] == b["id"] for a, b in zip(exact["results"], rough["results"], strict=True)]
+    assert rough["recall"] == np.mean(hits) < 1
+
+
+def test_a_segment_is_found_by_values_kept_in_the_metadata(rng):
+    values = rng.normal(size=(3, 30))
+    runs = [wl.Trajectory(np.zeros(30), metadata={"value": own}) for own in values]
+    segment = wl.Trajectory(np.zeros(6), metadata={"value": values[1, 10:16]})
+    measure = wl.DTWMeasure(local_metric=wl.TaskAwareMetric(value_head="value"))
+    best, *others = wl.Index(runs, measure).find_segment(segment, 4)
+    assert (best.index, best.first, best.last, best.distance, len(others)) == (1, 10, 15, 0, 3)

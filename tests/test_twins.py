@@ -86,3 +86,9 @@ def test_downsampling_keeps_the_valid_ends_and_their_times():
 def test_bad_options_are_refused(options):
     with pytest.raises(wl.InputError):
         wl.twin_ranks(walks(), [wl.DTWMeasure()], **options)
+
+
+def test_halves_keep_the_values_that_a_metric_reads_from_the_metadata():
+    runs = [wl.Trajectory(np.zeros(12), metadata={"v": np.full(12, k)}) for k in range(8)]
+    study = wl.twin_ranks(runs, wl.DTWMeasure(local_metric=wl.TaskAwareMetric(value_head="v")))
+    assert {rank.mean_rank for rank in study.ranks} == {1}

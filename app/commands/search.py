@@ -74,9 +74,13 @@ def search(
             records = _matches(index, asked[0], steps, k or _USUAL_COUNT)
         else:
             k = k or (_USUAL_COUNT if within is None else len(runs))
-            count = min(k + (others is None), len(runs))
-            found = index.search(asked, count, within, threads=threads, client=client)
-            records = list(_neighbours(found, asked, runs, k))
+            where: Flags = {"threads": threads, "client": client}
+            if others is None:  # A query from the file itself is not its own neighbour.
+                places = {run: at for at, run in enumerate(runs)}
+                where["members"] = [places[run] for run in asked]
+            count = max(min(k, len(runs) - (others is None)), 1)
+            found = index.search(asked if others else None, count, within, **where)
+            records = list(_neighbours(found, asked, runs))
             facts |= {"pruned": found.pruned, "recall": found.recall}
     if steps is None:
         terminal.note(_method(found))
@@ -88,14 +92,12 @@ def search(
 
 
 def _neighbours(
-    found: Neighbors, asked: Sequence[wl.Trajectory], runs: wl.Collection, k: int
+    found: Neighbors, asked: Sequence[wl.Trajectory], runs: wl.Collection
 ) -> Iterator[Record]:
-    """A query from the file itself is not its own neighbour."""
     for query, indices, distances in zip(asked, found.indices, found.distances, strict=True):
         pairs = zip(indices.tolist(), distances.tolist(), strict=True)
-        others = [(runs[at].id, distance) for at, distance in pairs if runs[at] is not query]
-        for rank, (id, distance) in enumerate(others[:k], 1):
-            yield {"query": query.id, "rank": rank, "id": id, "distance": distance}
+        for rank, (at, distance) in enumerate(pairs, 1):
+            yield {"query": query.id, "rank": rank, "id": runs[at].id, "distance": distance}
 
 
 def _matches(index: Index, query: wl.Trajectory, steps: str, k: int) -> list[Record]:

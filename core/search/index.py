@@ -127,18 +127,28 @@ class Index:
         k: int | None = None,
         radius: float | None = None,
         *,
+        members: Sequence[int] | None = None,
         threads: int | None = None,
         client: Any = None,
     ) -> Neighbors:
-        """At most k within the radius, and how they were found. No queries: as `neighbors`."""
+        """At most k within the radius, and how they were found.
+
+        With no queries it is as `neighbors`: for the `members` at these positions, or else for all.
+        """
+        if queries is not None and members is not None:
+            raise InputError("Give either queries, or the positions of members.")
         asked = None if queries is None else self._as_queries(queries)
-        found = self._search(asked, k, radius, threads, client)
+        positions: Sequence[int] = range(len(self if asked is None else asked))
+        if members is not None:
+            positions = [as_count("A member's position", at, 0, len(self) - 1) for at in members]
+        found = self._search(asked, k, radius, threads, client, positions)
         tally = sum((each.tally for each in found), Counter[str]())
         pairs = len(found) * len(self)
         recall = None
         if self._shortlists and found:
             sample = np.unique(np.linspace(0, len(found) - 1, _RECALL_QUERIES).astype(int)).tolist()
-            truth = self._search(asked, k, radius, threads, client, exactly=sample)
+            checked = [positions[at] for at in sample]
+            truth = self._search(asked, k, radius, threads, client, checked, exactly=True)
             recall = _recall([found[at] for at in sample], truth, self._scanner.tolerance)
         return Neighbors(
             [each.indices for each in found],
@@ -168,16 +178,17 @@ class Index:
         radius: float | None,
         threads: int | None,
         client: Any,
-        exactly: list[int] | None = None,
+        positions: Sequence[int] | None = None,
+        exactly: bool = False,
     ) -> list[Found]:
-        """With `exactly`, only those of the queries, and without a shortlist."""
+        """For the queries at these `positions`, or for all. `exactly` is without a shortlist."""
         is_own = queries is None
         k, radius = _checked_reach(k, radius, len(self) - is_own)
         asked = self._members if queries is None else queries
-        positions = range(len(asked)) if exactly is None else exactly
+        positions = range(len(asked)) if positions is None else positions
         if not (chosen := [asked[at] for at in positions]):
             return []
-        curves, is_rough = self._scanner.admit(chosen), bool(self._shortlists) and exactly is None
+        curves, is_rough = self._scanner.admit(chosen), bool(self._shortlists) and not exactly
         states = self._scanner.lengths.sum
         client = client_for(client, threads, lambda: _COMPUTED * states() * sum(map(len, chosen)))
         # A member finds itself, or else k + 1 copies that come before it.

@@ -4,6 +4,7 @@ import math
 import os
 import shutil
 import timeit
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
@@ -26,6 +27,7 @@ from warplens.measures.blocks import (
     total_work,
 )
 from warplens.measures.checks import check_measure
+from warplens.measures.embedding import EmbeddingMeasure
 from warplens.scheduling import client_for
 from warplens.search.fingerprints import Opaque, of_measure
 from warplens.search.survey import Survey
@@ -34,8 +36,8 @@ FORMAT_VERSION = 1
 _LEAST_TIMING = 0.05  # Seconds.
 _DIFFERENCES = {
     "format": "another version of warplens",
+    "data": "other data",  # It comes first, since it also changes a fitted measure.
     "measure": "another measure or settings",
-    "data": "other data",
 }
 
 
@@ -177,13 +179,28 @@ class MatrixJob:
     def _estimate(self) -> Estimate:
         is_mirrored = self._columns is self._rows and self._measure.is_symmetric
         entries, share = math.prod(self._shape), 0.5 if is_mirrored else 1.0
-        for count in (1, 8, max(len(self._rows.sample), len(self._columns.sample))):
-            xs, ys = self._rows.sample[:count], self._columns.sample[-count:]
-            job = partial(self._measure.pairwise, xs, ys, threads=1)
-            # The first time may include compiling.
-            if (seconds := min(timeit.repeat(job, number=1, repeat=2))) > _LEAST_TIMING:
-                break
-        rate = seconds / total_work(xs, ys)
-        total = rate * self._rows.work * self._columns.work * share
+        total = share * (
+            self._seconds_to_embed(self._measure)
+            if isinstance(self._measure, EmbeddingMeasure)
+            else self._seconds_to_compare()
+        )
         pairs = (entries - self._shape[0]) // 2 if is_mirrored else entries
         return Estimate(pairs, total, 8 * entries)
+
+    def _seconds_to_compare(self) -> float:
+        for count in (1, 8, max(len(self._rows.sample), len(self._columns.sample))):
+            xs, ys = self._rows.sample[:count], self._columns.sample[-count:]
+            seconds = _timed(partial(self._measure.pairwise, xs, ys, threads=1))
+            if seconds > _LEAST_TIMING:
+                break
+        return seconds / total_work(xs, ys) * self._rows.work * self._columns.work
+
+    def _seconds_to_embed(self, measure: EmbeddingMeasure) -> float:
+        """Each block embeds its rows and its columns, which takes far longer than their pairs."""
+        sample, chunks = [*self._rows.sample, *self._columns.sample], self._chunks()
+        blocks = math.prod(self._shape) / math.prod(chunks)
+        return _timed(partial(measure.embed, sample)) / len(sample) * sum(chunks) * blocks
+
+
+def _timed(job: Callable[[], object]) -> float:
+    return min(timeit.repeat(job, number=1, repeat=2))  # The first time may include compiling.

@@ -15,6 +15,7 @@ from warplens.arrays import Floats
 from warplens.data.ensemble import Ensemble, EnsembleLike, as_ensemble
 from warplens.errors import InputError
 from warplens.measures import Measure
+from warplens.measures.limits import check_matrix
 from warplens.measures.transport import optimal_plan
 from warplens.names import listed
 from warplens.progress import stage
@@ -198,6 +199,7 @@ def _matched(x: Ensemble, y: Ensemble, distances: Distances) -> tuple[Floats, Fl
             f"Only one of the ensembles has the identities {listed(sorted(lone, key=str))}. "
             "Give both the same, or use the method 'transport'."
         )
+    check_matrix(len(x), len(y))
     places = {identity: k for k, identity in enumerate(y.identities)}
     partners = [places[identity] for identity in x.identities]
     weights = x.weights if x.is_weighted else y.weights[partners]
@@ -217,7 +219,7 @@ def _matched(x: Ensemble, y: Ensemble, distances: Distances) -> tuple[Floats, Fl
 def _per_particle(matrix: Floats, plan: Floats) -> Floats:
     """For each row. One without weight has no partners, and takes the others' weights."""
     totals, weightless = plan.sum(axis=1), ~plan.any(axis=1)
-    means = np.nansum(plan * matrix, axis=1) / np.where(weightless, 1, totals)
+    means = (plan * matrix).sum(axis=1, where=plan > 0) / np.where(weightless, 1, totals)
     unplanned = matrix[weightless]
     is_matched = np.isnan(unplanned).any()
     means[weightless] = np.nansum(unplanned * (1 if is_matched else plan.sum(axis=0)), axis=1)
