@@ -11,8 +11,3 @@ Bools = NDArray[np.bool_]
 def true_runs(flags: Bools) -> Ints:
     """(runs, 2) the start and the stop of each run of True."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
-
-
-def short_way_round(degrees: Floats) -> Floats:
-    """Differences of longitude, from −180 up to 180."""
-    return np.asarray((degrees + 180) % 360 - 180)

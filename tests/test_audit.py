@@ -378,3 +378,8 @@ def test_the_chooser_leaves_out_what_a_sphere_rules_out(rng):
     runs = [wl.Trajectory(each, space=wl.LatentSpace(geometry="spherical")) for each in states]
     best = wl.choose_measure(runs, count=1).suggestions[0].measure
     assert (best.key, best.local_metric.key) == ("dtw", "spherical")
+
+
+def test_the_chooser_refuses_what_is_too_long_to_time():
+    with pytest.raises(wl.InputError, match="1,000,000 steps are too long"):
+        wl.choose_measure(np.zeros((2, 10**6)))

@@ -276,7 +276,7 @@ def test_a_torch_file_runs_no_code_and_cannot_inflate(torch, tmp_path):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(wl.InputError, match=r"warplens\[torch\]"):
+    with pytest.raises(wl.InputError, match=r"pip install '\.\[torch\]'"):
         wl.load({"a.pt": formats.zipped({"a/data.pkl": ""})})
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from warplens.app.choices import parse_each
+from warplens.app.choices import one_of, parse_each
 from warplens.app.overrides import parse_names, spelled
 from warplens.checks import as_number
 from warplens.data import Trajectory
@@ -91,12 +91,6 @@ def _share(name: str, text: str) -> float:
     return as_number(name, text, 0, 1)
 
 
-def _one_of(known: Any, name: str, text: str) -> str:
-    if text not in known:
-        raise InputError(f"{name} must be one of {', '.join(known)}, not {text[:60]!r}.")
-    return text
-
-
 def _marks(name: str, text: str) -> tuple[Mark, ...]:
     if len(cells := parse_names(text)) % len(Mark._fields):
         raise InputError(f"{name} must give an id, a name, a step and a last step for each mark.")
@@ -107,12 +101,12 @@ def _marks(name: str, text: str) -> tuple[Mark, ...]:
 
 
 _PARSERS: dict[str, Callable[[str, str], Any]] = {
-    "operation": partial(_one_of, OPERATIONS),
+    "operation": partial(one_of, OPERATIONS),
     **dict.fromkeys(("weight", "timing", "amount"), _share),
     **dict.fromkeys(("cut", "cut_b", "fade", "iterations"), parse_count),
-    "group": partial(_one_of, GROUPS),
+    "group": partial(one_of, GROUPS),
     "medoid": lambda name, text: text in ("yes", "true", "True"),
-    "targets": partial(_one_of, TARGETS),
+    "targets": partial(one_of, TARGETS),
     "marks": _marks,
     **dict.fromkeys("xy", lambda name, text: text),
 }

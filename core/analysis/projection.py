@@ -8,6 +8,7 @@ import numpy as np
 
 from warplens.arrays import Floats
 from warplens.data import Trajectory
+from warplens.data.axes import leading_axes
 from warplens.data.scaling import z_normalized
 from warplens.measures.result import in_seconds
 from warplens.metrics import (
@@ -86,12 +87,8 @@ def drawable(metric: LatentMetric) -> LatentMetric:
 
 
 def principal_axes(states: Floats) -> Floats:
-    """(dim, 2) for centred states, by subspace iteration: linear in steps and in dimensions."""
-    basis = np.random.default_rng(0).normal(size=(states.shape[1], _SEARCHED_DIRECTIONS))
-    for _ in range(_POWER_STEPS):
-        basis = np.linalg.qr(states.T @ (states @ basis)).Q
-    reduced = states @ basis
-    axes = basis @ np.linalg.eigh(reduced.T @ reduced).eigenvectors[:, :-3:-1]
+    """(dim, 2) for centred states."""
+    axes = leading_axes(states, _SEARCHED_DIRECTIONS, _POWER_STEPS)[1][:, :2]
     axes = np.pad(axes, [(0, 0), (0, 2 - axes.shape[1])])  # A subspace may have only one.
     # A sign is arbitrary; starting low keeps the picture from flipping between settings.
     return np.asarray(axes * np.where(states[0] @ axes > 0, -1, 1))

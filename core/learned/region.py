@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from warplens.analysis.audit.corruption import is_geographic
 from warplens.arrays import Floats
 from warplens.data import LatentSpace, Trajectory
 from warplens.data.compatibility import SpaceConflict, check_comparable
+from warplens.data.geography import is_geographic
 from warplens.errors import InputError
 from warplens.metrics import HaversineMetric
 

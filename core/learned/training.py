@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from warplens.analysis.audit.corruption import is_geographic
 from warplens.arrays import Floats
 from warplens.checks import as_count
 from warplens.data import CollectionLike, Trajectory, as_trajectories
+from warplens.data.geography import is_geographic
 from warplens.errors import InputError
 from warplens.io.damage import damage_reported
 from warplens.io.writing import check_target

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from warplens.arrays import Floats, Ints
+from warplens.data.axes import leading_axes
 from warplens.kernels.norms import EUCLIDEAN, SQUARED
 from warplens.measures.curve import Curve
 from warplens.metrics import LatentMetric, SphericalMetric
@@ -35,7 +36,8 @@ class Sketch:
         sample -= self._centre
         sample /= np.abs(sample).max() or 1.0
         if self.norm in (SQUARED, EUCLIDEAN):
-            variances, axes = _principal_axes(sample, rng)
+            # Any orthonormal axes give sound bounds; better ones prune more.
+            variances, axes = leading_axes(sample, 2 * _MOST_AXES, rounds=3)
         else:
             order = np.argsort(-sample.var(axis=0), kind="stable")
             variances = sample.var(axis=0)[order]
@@ -62,12 +64,3 @@ class Sketch:
                 points, margin = self.of(np.concatenate([c.points for c in curves[start:stop]]))
             yield points, offsets[start : stop + 1] - offsets[start], margin
             start = stop
-
-
-def _principal_axes(sample: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """By subspace iteration. Any orthonormal axes give sound bounds; better ones prune more."""
-    basis = rng.normal(size=(sample.shape[1], min(sample.shape[1], 2 * _MOST_AXES)))
-    for _ in range(3):
-        basis = np.linalg.qr(sample.T @ (sample @ basis))[0]
-    _, spreads, turn = np.linalg.svd(sample @ basis, full_matrices=False)
-    return spreads**2 / len(sample), basis @ turn.T

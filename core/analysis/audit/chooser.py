@@ -11,7 +11,7 @@ from warplens.analysis.audit.baselines import in_full
 from warplens.analysis.audit.lineup import identity, name_of, named
 from warplens.analysis.audit.questions import complete, needs
 from warplens.analysis.audit.records import Audit, MeasureAudit
-from warplens.analysis.audit.sample import Sample, draw_sample
+from warplens.analysis.audit.sample import Sample, checked_length, draw_sample
 from warplens.analysis.audit.tuning import Tuned, usual_radii
 from warplens.analysis.audit.work import Record, seconds_per_pair
 from warplens.checks import as_count
@@ -70,6 +70,8 @@ def choose_measure(
         raise InputError(f"audit must be what `audit` returned, not {type(audit).__name__}.")
     answers = complete(answers)
     sample = draw_sample(as_trajectories(runs), None, None, None, _FITTED_ON, 0)
+    if audit is None:
+        checked_length(sample.runs)
     if answers["kind"] == "state_action" and any(run.actions is None for run in sample.runs):
         raise InputError("These trajectories have no actions. Treat them as sequences of states.")
     judged = [

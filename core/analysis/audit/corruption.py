@@ -6,27 +6,11 @@ import numpy as np
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
+from warplens.data.geography import degree_columns, is_geographic
 from warplens.data.selection import excerpt
-from warplens.errors import InputError
 from warplens.metrics import HaversineMetric
 
 METRES_PER_DEGREE = np.radians(HaversineMetric.radius)
-
-
-def is_geographic(trajectory: Trajectory) -> bool:
-    return trajectory.space is not None and trajectory.space.geometry == "geographic"
-
-
-def degree_columns(track: Trajectory) -> list[int]:
-    """Of the longitude and the latitude. The space may mask others, such as an altitude."""
-    mask = track.space and track.space.dimension_mask
-    columns = [k for k in range(track.dim) if not mask or mask[k : k + 1] == (True,)]
-    if len(columns) != 2:
-        raise InputError(
-            f"{track.name} is declared geographic, but has {len(columns)} dimensions. Keep the "
-            "longitude and the latitude, or name them in the space's dimension_mask."
-        )
-    return columns
 
 
 def surviving(count: int, rate: float, rng: np.random.Generator) -> Ints:

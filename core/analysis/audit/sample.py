@@ -163,14 +163,19 @@ def _usual_group(fields: Fields, labels: str | None) -> str | None:
     return None
 
 
-def _affordable(runs: Sequence[Trajectory]) -> int:
+def checked_length(runs: Sequence[Trajectory], remedy: str = "") -> float:
+    """The root mean square of the numbers of steps."""
     steps = math.sqrt(np.mean([len(run) ** 2 for run in runs]))
     if steps > LONGEST:
         raise InputError(
-            f"Trajectories of about {counted(round(steps), 'step')} are too long for the thousands "
-            f"of comparisons in an audit, whose limit is {LONGEST:,}. Cut or thin them, or accept "
-            "the wait by giving the size of the sample."
+            f"Trajectories of about {counted(round(steps), 'step')} are too long for the many "
+            f"comparisons in an audit, whose limit is {LONGEST:,}. Cut or thin them{remedy}."
         )
+    return steps
+
+
+def _affordable(runs: Sequence[Trajectory]) -> int:
+    steps = checked_length(runs, ", or accept the wait by giving the size of the sample")
     pairs = _WORK_BUDGET / (steps**2 * max(runs[0].dim, _FEWEST_DIMENSIONS))
     return int(np.clip(math.sqrt(2 * pairs), _LEAST_SAMPLE, _USUAL_SAMPLE))
 

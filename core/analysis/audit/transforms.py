@@ -7,14 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from warplens.analysis.audit.corruption import (
-    METRES_PER_DEGREE,
-    degree_columns,
-    displaced,
-    is_geographic,
-)
-from warplens.arrays import Floats, short_way_round
+from warplens.analysis.audit.corruption import METRES_PER_DEGREE, displaced
+from warplens.arrays import Floats
 from warplens.data import Trajectory
+from warplens.data.geography import degree_columns, is_geographic, short_way_round
 from warplens.data.resampling import interpolate, positions_of
 from warplens.data.selection import excerpt, metadata_at
 from warplens.data.trajectory import COMPANIONS

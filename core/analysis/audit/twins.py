@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from warplens.analysis.audit.corruption import distorted, downsampled, is_geographic
+from warplens.analysis.audit.corruption import distorted, downsampled
 from warplens.analysis.audit.work import TIE, Record, one_step
 from warplens.arrays import Bools, Floats, Ints
 from warplens.checks import as_count, as_number
 from warplens.data import CollectionLike, Trajectory, as_trajectories
+from warplens.data.geography import is_geographic
 from warplens.data.selection import excerpt
 from warplens.errors import InputError
 from warplens.measures import Measure

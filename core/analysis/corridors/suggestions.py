@@ -18,11 +18,10 @@ _JUST_BELOW = 0.999  # A limit that equals a segment's length would leave its fa
 
 @dataclass(frozen=True, eq=False)
 class EntropyCurve:
-    """For each trial ε, the entropy in bits of the neighbourhoods' sizes, and their mean."""
+    """For each trial ε, the entropy in bits of the neighbourhoods' sizes."""
 
     epsilons: Floats
     entropies: Floats
-    mean_sizes: Floats
 
     @property
     def best(self) -> float:
@@ -51,7 +50,7 @@ def suggest_epsilon(segments: Segments, settings: CorridorSettings) -> tuple[flo
     typical = _length_quantile(segments.lengths, 0.5)
     radii = typical * _RADII * _JUST_BELOW
     sizes = Grouping(segments, settings).sizes(radii)
-    curve = EntropyCurve(radii, entropy(sizes).round(12), sizes.mean(axis=0))
+    curve = EntropyCurve(radii, entropy(sizes).round(12))
     return max(curve.best, typical * _NARROWEST), curve
 
 

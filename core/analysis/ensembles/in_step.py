@@ -6,8 +6,9 @@ import numpy as np
 
 from warplens.analysis.ensembles.horizon import Horizon
 from warplens.analysis.projection import drawable
-from warplens.arrays import Bools, Floats, short_way_round
+from warplens.arrays import Bools, Floats
 from warplens.data import Ensemble, Trajectory
+from warplens.data.geography import short_way_round
 from warplens.data.resampling import interpolate
 from warplens.data.scaling import z_normalized
 from warplens.measures import Measure

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from warplens.analysis.mismatch.trail import Trail
-from warplens.arrays import Floats, Ints, short_way_round
+from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
+from warplens.data.geography import short_way_round
 from warplens.data.resampling import interpolate
 from warplens.kernels.norms import CHEBYSHEV, CITYBLOCK
 from warplens.metrics import (
