@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from warplens.arrays import Ints
+from warplens.checks import as_number
 from warplens.data.tensors import as_array
 from warplens.data.trajectory import LARGEST_VALUE
 from warplens.errors import InputError
@@ -54,8 +55,7 @@ class SoftDTWLoss(nn.Module):  # type: ignore[misc]
             raise InputError("A loss needs gamma above 0. A small one comes close to hard DTW.")
         if checked.window is not None and checked.window.needs_times:
             raise InputError("Tensors have no timestamps. Use a window that counts steps.")
-        if not (isinstance(timing_weight, int | float) and 0 <= timing_weight < math.inf):
-            raise InputError(f"timing_weight must be a number from 0 on, not {timing_weight!r}.")
+        timing_weight = as_number("timing_weight", timing_weight, 0)
         self.gamma, self.window = checked.gamma, checked.window
         self.divergence, self.timing_weight = divergence, timing_weight
 
