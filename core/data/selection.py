@@ -36,10 +36,16 @@ def excerpt(trajectory: Trajectory, steps: Ints) -> Trajectory:
 
 
 def metadata_at(trajectory: Trajectory, steps: Ints) -> dict[str, Any]:
+    picked = {name: rows[steps] for name, rows in per_step_metadata(trajectory).items()}
+    return {**trajectory.metadata, **picked}
+
+
+def per_step_metadata(trajectory: Trajectory) -> dict[str, Any]:
     """Any array with as many rows as there are steps is taken to have one for each."""
     return {
-        name: own[steps] if getattr(own, "shape", ())[:1] == (len(trajectory),) else own
+        name: own
         for name, own in trajectory.metadata.items()
+        if getattr(own, "shape", ())[:1] == (len(trajectory),)
     }
 
 

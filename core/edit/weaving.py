@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from warplens.arrays import Bools, Floats, Ints
 from warplens.data import Trajectory
 from warplens.data.resampling import interpolate, positions_of
+from warplens.data.selection import per_step_metadata
 from warplens.edit.geometry import FLAT, Flat
 from warplens.edit.marks import checked_events, checked_segments, with_segments
 from warplens.edit.matching import DIGITS
@@ -31,6 +32,10 @@ class Strand:
     @cached_property
     def nearest(self) -> Ints:
         return np.rint(self.positions).astype(np.int64)
+
+    @cached_property
+    def per_step(self) -> dict[str, Rows]:
+        return per_step_metadata(self.run)
 
     @property
     def is_valid(self) -> Bools:
@@ -78,15 +83,19 @@ def weave(
             own = covered[side.nearest] & (is_heavier if name in other else side.share > 0)
             segments[name] = own | segments.get(name, False)
     metadata = {name: value for side in used for name, value in side.run.metadata.items()}
+    for name in {name for side in used for name in side.per_step}:
+        del metadata[name]
+        if (rows := _beside(name, a, b, in_metadata=True)) is not None:
+            metadata[name] = rows
     return replace(
         main.run,
         states=mixed("states", geometry),  # type: ignore[arg-type]
         std=mixed("std", FLAT),
         times=times,
         mask=mask,
-        actions=_beside("actions", a, b, main),
-        rewards=_beside("rewards", a, b, main),
-        observations=_beside("observations", a, b, main),
+        actions=_beside("actions", a, b),
+        rewards=_beside("rewards", a, b),
+        observations=_beside("observations", a, b),
         events={name: at for name, (_, at) in events.items()} or None,
         id=f"{made[RECORD]['operation']}({a.run.id}, {b.run.id})",
         source=SOURCE,
@@ -95,10 +104,12 @@ def weave(
     )
 
 
-def _beside(name: str, a: Strand, b: Strand, main: Strand) -> Rows | None:
+def _beside(name: str, a: Strand, b: Strand, in_metadata: bool = False) -> Rows | None:
     """Rows recorded beside the states, if all sides that take part have like ones."""
     sides = [side for side in (a, b) if side.share.any()]
-    tables = [getattr(side.run, name) for side in sides]
+    tables: list[Any] = [
+        side.per_step.get(name) if in_metadata else getattr(side.run, name) for side in sides
+    ]
     if any(rows is None or not len(rows) for rows in tables):
         return None
     kinds = {
@@ -107,7 +118,7 @@ def _beside(name: str, a: Strand, b: Strand, main: Strand) -> Rows | None:
     }
     if len(kinds) > 1:
         return None
-    on_edges = len(getattr(main.run, name)) < len(main.run)
+    on_edges = len(tables[0]) < len(sides[0].run)
 
     def at_rows(values: Floats) -> Floats:
         return (values[1:] + values[:-1]) / 2 if on_edges else values
