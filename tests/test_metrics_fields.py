@@ -224,7 +224,6 @@ class TestSettings:
             wl.TaskAwareMetric(value_head=first_column, event_head="risk", value_weight=3),
             wl.GeodesicMetric(first_column, method="straight"),
             wl.PullbackMetric(first_column),
-            wl.SubspaceMetric(base_metric="cosine", dimension_mask=[True, False]),
             wl.ActionConditionedMetric(base_metric=wl.VelocityAugmentedMetric(velocity_weight=2)),
         ],
     )

@@ -117,7 +117,7 @@ def geometry_of(runs: Sequence[Trajectory], metric: LatentMetric | None = None) 
     columns = np.arange(runs[0].dim)
     while metric is not None:
         if isinstance(metric, SubspaceMetric):
-            columns = columns[np.array(metric.dimension_mask)]
+            columns = columns[metric.kept]
         if isinstance(metric, SphericalMetric | CosineMetric):
             return Earth(columns) if isinstance(metric, HaversineMetric) else Sphere(columns)
         metric = getattr(metric, "base_metric", None)

@@ -1,12 +1,13 @@
 """Where to start when nothing else is known."""
 
 import math
+from dataclasses import replace
 
 from warplens.data import LatentSpace, Trajectory, TrajectoryLike, as_trajectory
 from warplens.measures.dtw import DTWMeasure
 from warplens.measures.result import in_seconds
 from warplens.measures.windows import BandWindow, TimestampWindow, Window, round_up
-from warplens.metrics import LatentMetric
+from warplens.metrics import BASE_METRICS, LatentMetric
 
 _WINDOW_SHARE = 0.2
 
@@ -15,6 +16,7 @@ def recommended(a: TrajectoryLike, b: TrajectoryLike) -> DTWMeasure:
     """Normalised DTW in a moderate window. It still needs `fit`.
 
     The local metric suits the geometry that both declare, and is otherwise the standardised one.
+    It leaves out the dimensions that their space masks.
     """
     a, b = as_trajectory(a, "a"), as_trajectory(b, "b")
     timed = moderate_window(TimestampWindow, a, b) if _on_comparable_clocks(a, b) else None
@@ -36,8 +38,13 @@ def moderate_window(kind: type[Window], a: Trajectory, b: Trajectory) -> Window:
 
 
 def _local_metric(a: Trajectory, b: Trajectory) -> LatentMetric:
-    own, other = (side.space.geometry if side.space else None for side in (a, b))
-    return LatentMetric.from_space(LatentSpace(geometry=own if own == other else None))
+    own, other = (side.space or LatentSpace() for side in (a, b))
+    space = LatentSpace(geometry=own.geometry if own.geometry == other.geometry else None)
+    metric = LatentMetric.from_space(space)
+    mask = own.dimension_mask or other.dimension_mask
+    if mask and metric.key in BASE_METRICS:  # Flags and widgets can nest no other.
+        return LatentMetric.from_space(replace(space, dimension_mask=mask))
+    return metric
 
 
 def _on_comparable_clocks(a: Trajectory, b: Trajectory) -> bool:

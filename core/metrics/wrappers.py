@@ -10,6 +10,7 @@ import param
 from warplens.arrays import Floats, Ints
 from warplens.data import CollectionLike, Trajectory, as_trajectories
 from warplens.data.space import as_dimension_mask
+from warplens.declared import Numbers
 from warplens.errors import InputError
 from warplens.metrics.base import LatentMetric, Sides
 from warplens.metrics.choice import as_metric
@@ -78,39 +79,41 @@ class SubspaceMetric(WrappingMetric):
     """The base metric on some of the dimensions: d(x[mask], y[mask])."""
 
     key, title = "subspace", "Subspace"
-    needs_code = True
+    is_euclidean = True
 
-    dimension_mask: Any = param.Parameter(doc="True for each dimension that is compared.")
+    dimension_mask: Any = Numbers(
+        (1.0,), doc="1 for each dimension that is compared and 0 for each other, or one 1 for all."
+    )
 
     def __init__(self, **values: Any) -> None:
-        mask = as_dimension_mask(values.get("dimension_mask"))
-        super().__init__(**values | {"dimension_mask": mask})
-        self._kept = np.flatnonzero(mask)
+        super().__init__(**values)
+        mask = as_dimension_mask(self.dimension_mask)
+        self.kept = np.flatnonzero(mask) if len(mask) > 1 else slice(None)
 
     def fit(self, reference: CollectionLike) -> Self:
         return super().fit([self._narrowed(each) for each in as_trajectories(reference)])
 
     def embed(self, trajectory: Trajectory, origin: Floats) -> Floats:
-        return self._base.embed(self._narrowed(trajectory), origin[self._kept])
+        return self._base.embed(self._narrowed(trajectory), origin[self.kept])
 
     def embed_at(self, trajectory: Trajectory, origin: Floats, positions: Floats) -> Floats:
-        return self._base.embed_at(self._narrowed(trajectory), origin[self._kept], positions)
+        return self._base.embed_at(self._narrowed(trajectory), origin[self.kept], positions)
 
     def average(self, trajectory: Trajectory, starts: Ints) -> Floats:
         states = np.zeros((len(starts), trajectory.dim))
-        states[:, self._kept] = self._base.average(self._narrowed(trajectory), starts)
+        states[:, self.kept] = self._base.average(self._narrowed(trajectory), starts)
         return states
 
     def pull_back(self, trajectory: Trajectory, gradient: Floats) -> Floats:
         whole = np.zeros((len(gradient), trajectory.dim))
-        whole[:, self._kept] = self._base.pull_back(self._narrowed(trajectory), gradient)
+        whole[:, self.kept] = self._base.pull_back(self._narrowed(trajectory), gradient)
         return whole
 
     def _narrowed(self, trajectory: Trajectory) -> Trajectory:
-        if trajectory.dim != len(self.dimension_mask):
+        if len(self.dimension_mask) not in (1, trajectory.dim):
             raise InputError(
                 f"{trajectory.name} has {trajectory.dim} dimensions, but dimension_mask has "
                 f"{len(self.dimension_mask)} entries. Give one for each dimension."
             )
-        std = None if trajectory.std is None else trajectory.std[:, self._kept]
-        return replace(trajectory, states=trajectory.states[:, self._kept], std=std, columns=None)
+        std = None if trajectory.std is None else trajectory.std[:, self.kept]
+        return replace(trajectory, states=trajectory.states[:, self.kept], std=std, columns=None)

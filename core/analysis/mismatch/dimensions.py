@@ -1,7 +1,6 @@
 """Which dimensions a cost comes from, in the local metric's own geometry."""
 
 from collections.abc import Sequence
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -75,7 +74,7 @@ def residuals(trail: Trail, positions: Floats) -> Residuals | None:
     """At (L, 2) positions among the valid states; None if the metric has no such parts."""
     metric, columns = trail.metric, np.arange(trail.sides[0].dim)
     while isinstance(metric, SubspaceMetric):
-        columns = np.fromiter(compress(columns, metric.dimension_mask), np.int64)
+        columns = columns[metric.kept]
         metric = metric.base_metric
     at = positions.T
     x, y = (interpolate(trail.points[k], at[k]) for k in (0, 1))
