@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from warplens.analysis.summary import quantity
-from warplens.app.components import Sheet
 from warplens.app.fields import SERVER_ONLY, Field, Message
 from warplens.arrays import Ints
 from warplens.names import natural_order
@@ -17,10 +16,6 @@ from warplens.names import natural_order
 PAGE_ROWS = 50
 
 Column = list[str] | NDArray[Any]
-
-
-class Catalogue(Sheet):
-    """A sheet with the further fields below."""
 
 
 @dataclass(frozen=True, eq=False)

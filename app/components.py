@@ -1,6 +1,8 @@
 """The page's own components. Each shows strings as text, never as markup.
 
-`Name` is drawn by assets/name.js and styled by assets/name.css.
+`Name` is drawn by assets/name.js and styled by assets/name.css. All must be defined here: a
+browser learns of them as it connects, so one that came with a page's module would be unknown to
+the visitors who were already there.
 """
 
 import json
@@ -135,6 +137,61 @@ class Progress(Component):
     status: Any = param.Selector(objects=["idle", "running", "stopped"])
     stage = param.String()
     share = param.Number()
+
+
+class Save(Component):
+    """Its message asks for a file, and a message with its `name` and `text` answers."""
+
+    status: Any = param.Selector(objects=["unavailable", "ready", "writing"])
+
+
+class Listing(Component):
+    """A card with a table that scrolls."""
+
+
+class Segments(Listing):
+    """The ranked segments and the cautions. It zooms plots, and hears of drags on them.
+
+    Its messages name the `rows` to look at, if any, or the `caution` whose settings to apply.
+    """
+
+    content = param.String("{}", doc="As JSON: `columns`, `segments`, `cautions` and `absence`.")
+    chosen = param.List(doc="The first and last row of the stretch in view, if there is one.")
+    plots = param.Dict({}, doc="By id, what each shows: a `plane`, a `profile` or `routes`.")
+
+
+class Recorded(Listing):
+    """A table under a row of headings."""
+
+    caption = param.String()
+    table = param.String("[]", doc="As JSON.")
+    absence = param.String()
+
+
+class Catalogue(Sheet):
+    """A sheet with the further fields of catalogue.py."""
+
+
+class AuditTable(Component):
+    """Measures in rows, on a card. A message has the `key` of the row whose button was pressed."""
+
+    spec = param.String("null", doc="As JSON. Without one, the card is hidden.")
+    status: Any = param.Selector(objects=["pending", "ready", "stale"])
+
+    def present(self, spec: dict[str, Any] | None, status: str) -> None:
+        self.param.update(spec=json.dumps(spec), status=status, visible=bool(spec))
+
+
+class Classroom(Component):
+    """The list of chapters, and one of them. A message changes some fields of a `Choice`.
+
+    Each message has a number, and the next is not sent until that comes back as `answered`.
+    """
+
+    chapters = param.List(doc="The key and the title of each.")
+    reply = param.String(
+        doc="JSON of `answered`, `scene` and `problem`, so that they arrive as one."
+    )
 
 
 class Notices(Component):

@@ -1,11 +1,13 @@
 """One visitor's app: the frame, the sidebar, and the pages that they have opened."""
 
+import posixpath
 from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
 from typing import Any, Protocol
 from urllib.parse import urlencode
 
 import panel as pn
+from panel.io.resources import LOCAL_DIST
 
 from warplens import assets
 from warplens.app.components import Frame, Grid, Notices
@@ -42,6 +44,9 @@ class Shell:
         assert document is not None
         # Load no extension's scripts. `pn.extension()` would also write into a notebook's cell.
         pn.state._extensions_[document] = []
+        # Panel sets this only as it writes the page, and until then links its styles to a CDN.
+        own_styles = posixpath.join(pn.state.rel_path or "", LOCAL_DIST)
+        document.template_variables["dist_url"] = own_styles
         arguments = pn.state.session_args.items()
         query = {name: values[-1].decode(errors="replace") for name, values in arguments}
         self._state = state = State(document, shared_files(tuple(paths)), query, supplied or {})

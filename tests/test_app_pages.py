@@ -6,14 +6,18 @@ import re
 import shlex
 import threading
 import weakref
+from pkgutil import resolve_name
 from unittest.mock import patch
 
 import numpy as np
 import pytest
+from bokeh.models import ImportedStyleSheet
 from headless import Visit
 
+from warplens.app.components import Component
 from warplens.app.long_jobs import STOPPED
 from warplens.app.pages.edit_words import _figure
+from warplens.app.shell import PAGES
 
 # A page, and what a link needs for it to start its longest job.
 JOBS = {
@@ -46,6 +50,22 @@ def files(tmp_path_factory):
     for name in ("few", "other", "unnamed"):
         np.save(folder / f"{name}.npy", walks(rng, 8, 20, 2))
     return folder
+
+
+def test_no_page_brings_a_component_that_connected_browsers_would_not_know():
+    def kinds(base):
+        return [kind for own in base.__subclasses__() for kind in (own, *kinds(own))]
+
+    for page in PAGES.values():
+        resolve_name(page)
+    assert {kind.__module__ for kind in kinds(Component)} == {Component.__module__}
+
+
+def test_what_is_drawn_before_the_page_is_written_links_to_no_other_host():
+    visit = Visit(page="data").settle()
+    root = visit.verdict.get_root(visit.state._document)
+    links = [sheet.url for sheet in root.select({"type": ImportedStyleSheet})]
+    assert links and all(link.startswith("static/") for link in links)
 
 
 def test_an_uploaded_posterior_opens_against_its_own_rollout(rng):

@@ -9,7 +9,7 @@ from warplens import assets
 from warplens.analysis.audit.baselines import in_full
 from warplens.analysis.audit.fields import AUTO, NONE, Fields, are_numbers, trajectory_fields
 from warplens.analysis.audit.lineup import NAMES
-from warplens.app.components import Grid, Sheet, Verdict
+from warplens.app.components import AuditTable, Grid, Sheet, Verdict
 from warplens.app.declarations import Models
 from warplens.app.fields import Checkbox, Field, Select
 from warplens.app.jobs import Job
@@ -53,7 +53,7 @@ class AuditPage:
         styled = {"stylesheets": [assets.text("audit.css")]}
         self._verdict, self._chooser = Verdict(waiting=_WAITING), Chooser(state, **styled)
         self._controls = Sheet(arrangement="inline", **styled)
-        self._scores, self._sensitivity, self._twins = (cards.AuditTable() for _ in range(3))
+        self._scores, self._sensitivity, self._twins = (AuditTable() for _ in range(3))
         self._scores.on_msg(self._use)
         toolbar = Grid(arrangement="toolbar", items=[self._controls, self._auditing.bar], **styled)
         items = [self._verdict, toolbar, self._scores, self._sensitivity, self._twins]

@@ -1,10 +1,7 @@
 """The Audit page's tables, in the form that assets/audittable.js draws."""
 
-import json
 import math
 from typing import Any
-
-import param
 
 from warplens.analysis.audit.baselines import in_full
 from warplens.analysis.audit.chooser import Advice
@@ -14,22 +11,11 @@ from warplens.analysis.audit.records import Audit, MeasureAudit
 from warplens.analysis.audit.sensitivity import Sensitivity
 from warplens.analysis.audit.transforms import TRANSFORMS, Transform
 from warplens.app import audit_tables as tables
-from warplens.app.components import Component
 from warplens.app.pages.audit_runs import Outcome
 from warplens.measures import Measure
 
 Spec = dict[str, Any]
 _COST = {"title": "Cost per pair", "about": "Measured on these trajectories, on one core"}
-
-
-class AuditTable(Component):
-    """Measures in rows, on a card. A message has the `key` of the row whose button was pressed."""
-
-    spec = param.String("null", doc="As JSON. Without one, the card is hidden.")
-    status: Any = param.Selector(objects=["pending", "ready", "stale"])
-
-    def present(self, spec: Spec | None, status: str) -> None:
-        self.param.update(spec=json.dumps(spec), status=status, visible=bool(spec))
 
 
 def scores(outcome: Outcome) -> Spec:

@@ -8,7 +8,7 @@ from typing import Any
 from warplens.analysis.audit.chooser import Advice, choose_measure
 from warplens.analysis.audit.questions import QUESTIONS, complete
 from warplens.analysis.audit.records import Audit
-from warplens.app.components import Grid, Sheet
+from warplens.app.components import AuditTable, Grid, Sheet
 from warplens.app.fields import Checkbox, Field, Note, Select
 from warplens.app.jobs import Job
 from warplens.app.pages import audit_cards as cards
@@ -36,7 +36,7 @@ class Chooser:
         self._advice: Advice | None = None
         self._runs: Collection | None = None
         self._is_current = False
-        self._form, self._table = Sheet(stylesheets=stylesheets), cards.AuditTable()
+        self._form, self._table = Sheet(stylesheets=stylesheets), AuditTable()
         self._table.on_msg(self._use)
         self.layout = Grid(
             arrangement="chooser", items=[self._form, self._table], stylesheets=stylesheets

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import param
-
 from warplens import assets
 from warplens.analysis.mismatch.closeup import Closeup, close_up
 from warplens.analysis.mismatch.explanation import Explanation
@@ -14,35 +12,12 @@ from warplens.analysis.mismatch.recorded import recorded
 from warplens.analysis.mismatch.segments import Segment, describe
 from warplens.analysis.mismatch.trail import Trail
 from warplens.analysis.mismatch.wording import COLUMNS, cells
-from warplens.app.components import Component, Grid
+from warplens.app.components import Grid, Recorded, Segments
 from warplens.app.plots.figure import Figure
 from warplens.app.plots.lanes import ResidualMap, Traces
 
 Rows = tuple[int, int]
 AnyFigure = Figure[*tuple[Any, ...]]
-
-
-class Listing(Component):
-    """A card with a table that scrolls."""
-
-
-class Segments(Listing):
-    """The ranked segments and the cautions. It zooms plots, and hears of drags on them.
-
-    Its messages name the `rows` to look at, if any, or the `caution` whose settings to apply.
-    """
-
-    content = param.String("{}", doc="As JSON: `columns`, `segments`, `cautions` and `absence`.")
-    chosen = param.List(doc="The first and last row of the stretch in view, if there is one.")
-    plots = param.Dict({}, doc="By id, what each shows: a `plane`, a `profile` or `routes`.")
-
-
-class Recorded(Listing):
-    """A table under a row of headings."""
-
-    caption = param.String()
-    table = param.String("[]", doc="As JSON.")
-    absence = param.String()
 
 
 @dataclass(frozen=True, eq=False)

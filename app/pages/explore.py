@@ -9,8 +9,8 @@ import numpy as np
 from warplens import assets
 from warplens.analysis.curves import curves_of
 from warplens.analysis.projection import coordinate_names, default_keys
-from warplens.app.catalogue import Catalogue, Pager
-from warplens.app.components import Form, Grid, Verdict
+from warplens.app.catalogue import Pager
+from warplens.app.components import Catalogue, Form, Grid, Verdict
 from warplens.app.fields import Note, Switch
 from warplens.app.jobs import Job
 from warplens.app.long_jobs import STOPPED

@@ -4,27 +4,13 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-import param
-
-from warplens.app.components import Component
+from warplens.app.components import Classroom
 from warplens.app.pages.learn_choice import CHAPTERS, DRAW, Choice
 from warplens.app.pages.learn_pictures import Spec
 from warplens.app.pages.learn_scenes import rehearse, scene
 from warplens.app.state import State
 
 _REHEARSAL_DELAY = 1.0  # Seconds, so that the first scene has the machine to itself.
-
-
-class Classroom(Component):
-    """The list of chapters, and one of them. A message changes some fields of a `Choice`.
-
-    Each message has a number, and the next is not sent until that comes back as `answered`.
-    """
-
-    chapters = param.List(doc="The key and the title of each.")
-    reply = param.String(
-        doc="JSON of `answered`, `scene` and `problem`, so that they arrive as one."
-    )
 
 
 class LearnPage:

@@ -3,19 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-import param
-
-from warplens.app.components import Component
+from warplens.app.components import Save
 from warplens.app.jobs import Job
 from warplens.app.state import State
 
 _WRITING_DELAY = 0.01  # Any delay will do: the page then shows at once that it is writing.
-
-
-class Save(Component):
-    """Its message asks for a file, and a message with its `name` and `text` answers."""
-
-    status: Any = param.Selector(objects=["unavailable", "ready", "writing"])
 
 
 class ReportButton:
