@@ -34,7 +34,7 @@ def loading_lines(opened: Opened) -> Iterator[str]:
 
 def loading_words(opened: Opened, *, with_pair: bool = True) -> Iterator[str]:
     """The files and their flags, quoted for a shell."""
-    yield from (shlex.quote(reading.file.source) for reading in opened.readings)
+    yield from (quoted(reading.file.source) for reading in opened.readings)
     sides = _options(opened)
     shared = {name: value for name, value in sides[0].items() if sides[-1].get(name) == value}
     own = {
@@ -46,6 +46,17 @@ def loading_words(opened: Opened, *, with_pair: bool = True) -> Iterator[str]:
     ids = {"a": opened.a.id, "b": opened.b.id} if with_pair else {}
     for name, value in (ids | shared | own | vars(opened.choices.preparation)).items():
         yield from _flags(name.replace("_", "-"), value)
+
+
+def quoted(text: str) -> str:
+    """For a shell. Control characters are spelled out, or pasting them would act as keys do."""
+    if text.replace("\n", "").isprintable():
+        return shlex.quote(text)
+    spelled = (
+        chr(byte) if 32 <= byte < 127 and byte not in b"\\'!" else f"\\{byte:03o}"
+        for byte in text.encode(errors="surrogatepass")
+    )
+    return f"$'{''.join(spelled)}'"
 
 
 def _options(opened: Opened) -> list[Overrides]:
@@ -66,4 +77,4 @@ def _flags(name: str, value: Any) -> list[str]:
     if isinstance(value, bool):
         return [f"--{name}" if value else f"--no-{name}"]
     values = value if isinstance(value, tuple) else [value]
-    return [f"--{name}={shlex.quote(str(each))}" for each in values if each is not None]
+    return [f"--{name}={quoted(str(each))}" for each in values if each is not None]

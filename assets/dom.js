@@ -5,7 +5,9 @@ function build(element, attributes, children) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value != null && value !== false) element.setAttribute(name, value);
   }
-  element.append(...children.flat().filter((child) => child != null && child !== false));
+  const given = children.flat().filter((child) => child != null && child !== false);
+  // An override of direction in an id would turn the rest of its sentence round, numbers and all.
+  element.append(...given.map((child) => child.replace?.(/[\u202d\u202e]/g, "\ufffd") ?? child));
   return element;
 }
 

@@ -4,6 +4,7 @@ import gc
 import json
 import re
 import shlex
+import subprocess
 import threading
 import weakref
 from pkgutil import resolve_name
@@ -18,6 +19,7 @@ from warplens.app.components import Component
 from warplens.app.long_jobs import STOPPED
 from warplens.app.pages.edit_words import _figure
 from warplens.app.shell import PAGES
+from warplens.io.writing import inert_text
 
 # A page, and what a link needs for it to start its longest job.
 JOBS = {
@@ -90,6 +92,17 @@ def test_a_review_that_flags_nothing_can_rank_the_least_typical(run):
     assert [row["cells"][0] for row in rows] == [flag.id for flag in copied["review"].queue] != []
     command = " ".join(shlex.split(visit.verdict.snippets["command"])[1:])
     assert json.loads(run(f"{command} --json")[1])["drop"] == list(copied["review"].drop)
+
+
+@pytest.mark.parametrize("page", ["compare", "ensemble", "explore"])
+def test_a_copied_command_holds_no_control_characters(rng, page):
+    ids = [f"é\x1b[201~\x03\t'\\$(a)\u202e{k}" for k in range(3)]
+    visit = Visit(page="data", explore_view="neighbours").settle()
+    visit.upload("odd.npz", states=walks(rng, 3, 20, 2), ids=ids).settle()
+    command = visit.turn_to(page).settle().verdict.snippets["command"]
+    assert command.isprintable() and inert_text(ids[0]).isprintable()
+    words = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {command}"]).decode()
+    assert f"={ids[0]}\n" in words
 
 
 def test_one_step_is_singular():

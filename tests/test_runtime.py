@@ -73,6 +73,17 @@ def test_a_cache_file_with_another_signatures_code_is_not_used(tmp_path):
     ]
 
 
+def test_an_install_with_nowhere_to_cache_works_and_leaves_nothing(tmp_path):
+    code = (
+        "from numba.core.caching import CacheImpl\n"
+        "del CacheImpl._locator_classes[1:]\n"  # All but NUMBA_CACHE_DIR.
+        "import warplens.kernels.blocks, os; print(os.listdir(os.environ['TMPDIR']))"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": "", "TMPDIR": str(tmp_path)}
+    assert b"warplens-" in subprocess.check_output([sys.executable, "-c", code], env=environment)
+    assert not any(tmp_path.iterdir())
+
+
 def test_the_core_imports_nothing_heavy():
     code = "import sys, warplens; print({'panel', 'bokeh', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,12 +1,11 @@
 """An audit's headline figures, and the code that reproduces it outside the app."""
 
 import math
-import shlex
 from typing import Any
 
 from warplens.analysis.audit.fields import AUTO
 from warplens.analysis.audit.records import Audit, MeasureAudit
-from warplens.app.loading_code import loading_lines, loading_words
+from warplens.app.loading_code import loading_lines, loading_words, quoted
 from warplens.app.pages.audit_runs import Outcome
 from warplens.app.selection import Selection
 from warplens.app.snippets import measure_lines, measure_words
@@ -89,6 +88,4 @@ def snippets(selection: Selection, outcome: Outcome) -> dict[str, str]:
     flags += [f"--measures={','.join(request.names)}"] * bool(request.names)
     flags += ["--twins"] * request.twins
     reading = loading_words(selection.opened, with_pair=False)
-    return code | {
-        "command": " ".join(["warplens audit", *reading, *map(shlex.quote, flags), *own])
-    }
+    return code | {"command": " ".join(["warplens audit", *reading, *map(quoted, flags), *own])}

@@ -30,9 +30,8 @@ _SPACE_HELP = {
 def reading_fields(state: State, subject: Subject) -> Iterator[Field]:
     runs = subject.reading.original
     yield Field(name="how", label="How it was read")
-    yield Note(
-        name="reading", lines=[*filter(None, [subject.reading.file.description]), *runs.reading]
-    )
+    lines = [*filter(None, [subject.reading.file.description]), *runs.reading]
+    yield Note(name="reading", lines=lines or ["Just as it was saved."])
     yield Field(name="overrides", label="Read it otherwise")
     for option in sorted(OPTIONS, key=takes_several, reverse=True):
         if option in runs.choices and option != "space":

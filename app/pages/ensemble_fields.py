@@ -1,6 +1,5 @@
 """The Ensemble page's controls, and the code that does what they say."""
 
-import shlex
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -8,7 +7,7 @@ from functools import lru_cache, partial
 from warplens.analysis.ensembles import groups
 from warplens.analysis.ensembles.comparison import METHODS
 from warplens.app.fields import Field, Note, Select
-from warplens.app.loading_code import VARIABLES, loading_lines, loading_words
+from warplens.app.loading_code import VARIABLES, loading_lines, loading_words, quoted
 from warplens.app.pages.ensemble_findings import Episode, Subject
 from warplens.app.pages.ensemble_options import Options
 from warplens.app.selection import Selection
@@ -109,7 +108,7 @@ def ensemble_snippets(selection: Selection, options: Options, subject: Subject) 
         return {"Python": "\n".join(python)}
     words = list(loading_words(selection.opened, with_pair=False))
     flags = {"a": subject.a, "b": subject.b, "method": method} | given
-    words += [f"--{name.replace('_', '-')}={shlex.quote(text)}" for name, text in flags.items()]
+    words += [f"--{name.replace('_', '-')}={quoted(text)}" for name, text in flags.items()]
     words += measure_words(selection) or ()
     return {"Python": "\n".join(python), "command": " ".join(["warplens ensemble", *words])}
 

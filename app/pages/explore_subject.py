@@ -1,10 +1,9 @@
 """The collection that the Explore page is about, and a measure that suits all of its pairs."""
 
-import shlex
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from warplens.app.loading_code import loading_lines, loading_words
+from warplens.app.loading_code import loading_lines, loading_words, quoted
 from warplens.app.selection import Selection
 from warplens.app.snippets import measure_lines, measure_words, snippets
 from warplens.data import Collection, Trajectory
@@ -87,7 +86,7 @@ class Subject:
             return code
         reading = loading_words(selection.opened, with_pair=False)
         flags = (measure_words(selection) or []) if has_measure else []
-        words = [command[0], *reading, *map(shlex.quote, command[1:]), *flags]
+        words = [command[0], *reading, *map(quoted, command[1:]), *flags]
         return code | {"command": " ".join(["warplens", *words])}
 
 

@@ -12,7 +12,7 @@ from typing import IO
 from warplens.errors import InputError
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202d\u202e]")  # The last two reorder text.
 
 
 def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
