@@ -39,6 +39,18 @@ pytestmark = pytest.mark.filterwarnings(r"ignore::RuntimeWarning:warplens\.kerne
 
 
 @pytest.fixture(autouse=True)
+def one_shared_array(monkeypatch):
+    """The simulator can give two threads of a block two arrays. Ours also starts out as litter."""
+
+    def array(block, shape, dtype):
+        litter = np.linspace(-1e3, 1e3, shape, dtype=dtype.name)
+        return block._allocations.setdefault(sys._getframe(1).f_lineno, litter)
+
+    if IS_SIMULATED:
+        monkeypatch.setattr("numba.cuda.simulator.kernelapi.FakeCUDAShared.array", array)
+
+
+@pytest.fixture(autouse=True)
 def tiny_blocks(monkeypatch):
     """In the simulator, where each thread is a real one, a few states fill strips and tiles."""
     if IS_SIMULATED:
@@ -211,6 +223,7 @@ def to_gpu(torch, monkeypatch):
         monkeypatch.setattr(soft_totals, "_stays_on_gpu", lambda _: True)
         monkeypatch.setattr(cuda_totals, "_memory_on", lambda _: nullcontext(memory))
         monkeypatch.setattr(cuda_totals, "_view", lambda t: FakeCUDAArray(t.numpy()))
+        monkeypatch.setattr(torch, "empty", lambda shape, **kind: torch.full(shape, -77, **kind))
         return tensor
 
     from numba.cuda.simulator.cudadrv.devicearray import FakeCUDAArray
