@@ -65,7 +65,7 @@ def train(
     options |= {"preset": preset, "seed": seed, "hold_out": hold_out, "device": device}
     with terminal.progress():
         trained = start(runs, measure, checkpoint=checkpoint, report=report, **options)
-    trained.save(output, replace=force)
+    trained.save(output, force=force)
     checkpoint.unlink()
 
     record = trained.training

@@ -53,9 +53,9 @@ class LearnedMeasure(EmbeddingMeasure):
     def has_seen(self, collection: CollectionLike) -> Bools:
         return np.isin(fingerprints(as_trajectories(collection)), self.model.seen)
 
-    def save(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
+    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write the model as a .safetensors file, whole or not at all."""
-        check_target(Path(path), [SUFFIX], replace=replace)
+        check_target(Path(path), [SUFFIX], replace=force)
         write_model(Path(path), self.model)
 
     def describe(self) -> dict[str, Any]:
