@@ -1,5 +1,7 @@
 """The `warplens` command."""
 
+import atexit
+import gc
 import sys
 from pkgutil import iter_modules, resolve_name
 
@@ -19,6 +21,7 @@ for module in iter_modules(commands.__path__):
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # A last collection would hold up the exit, and Ctrl-C.
     try:
         app()
     except (InputError, OSError) as error:

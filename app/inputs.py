@@ -25,7 +25,7 @@ def load_pair(
         loaded.append(wl.load(file_b or file, **for_b))
     sides = _preparation(flags).apply(loaded).sides
     for name, runs in zip((file, file_b or file), sides, strict=False):
-        terminal.note(f"{name}: {' '.join(runs.reading)}")
+        terminal.note(f"{name}: {' '.join(runs.reading) or 'Just as it was saved.'}")
     return sides[0], sides[1] if len(sides) > 1 else None
 
 

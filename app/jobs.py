@@ -1,5 +1,7 @@
 """Work off the event loop, of which only the latest request counts."""
 
+import ctypes
+import gc
 import logging
 import os
 import sys
@@ -19,6 +21,7 @@ Schedule = Callable[[Callable[[], None]], object]
 _log = logging.getLogger(__name__)
 _NO_REQUEST = object()
 _QUICK = 0.1  # Seconds after which work gives way to other visitors' quick changes.
+_WINDING_DOWN = 2  # Seconds.
 
 # A change passes from thread to thread a dozen times, and each handover may wait this long.
 sys.setswitchinterval(0.0005)
@@ -95,6 +98,19 @@ class Job(Generic[Result]):
         if not stop.is_set():
             self._result, self.error, self.is_running = result, error, False
             self._finished()
+
+
+def release_memory_soon() -> None:
+    """Once a visitor's jobs have stopped. Their pages are cycles, and glibc keeps what is freed."""
+    timer = threading.Timer(_WINDING_DOWN, _release_memory)
+    timer.daemon = True
+    timer.start()
+
+
+def _release_memory() -> None:
+    gc.collect()
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _give_way(thread: int) -> None:

@@ -1,5 +1,6 @@
 """One visitor's app: the frame, the sidebar, and the pages that they have opened."""
 
+import logging
 import posixpath
 from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
@@ -8,6 +9,7 @@ from urllib.parse import urlencode
 
 import panel as pn
 from panel.io.resources import LOCAL_DIST
+from tornado.websocket import WebSocketClosedError
 
 from warplens import assets
 from warplens.app.components import Frame, Grid, Notices
@@ -27,6 +29,14 @@ PAGES = {
     "data": "warplens.app.pages.data:DataPage",
 }
 _HOME = next(iter(PAGES))
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Panel does not await its writes, so a tab that closes during one would log a traceback."""
+    return not (record.exc_info and isinstance(record.exc_info[1], WebSocketClosedError))
+
+
+logging.getLogger("asyncio").addFilter(_is_news)
 
 
 class Page(View, Protocol):

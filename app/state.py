@@ -12,7 +12,7 @@ from bokeh.document import Document
 from warplens.app.choices import Choices, Side
 from warplens.app.declarations import Supplied, parse_setting
 from warplens.app.files import DataFile, Uploads, uploaded_files
-from warplens.app.jobs import Job
+from warplens.app.jobs import Job, release_memory_soon
 from warplens.app.limits import KEPT_UPLOADS
 from warplens.app.overrides import Overrides, parse_override
 from warplens.app.question import Question
@@ -180,6 +180,7 @@ class State:
     def close(self) -> None:
         for job in self._jobs:
             job.cancel()
+        release_memory_soon()
 
     def _draw_if_overdue(self) -> None:
         if self._waiting_since and time.monotonic() - self._waiting_since >= _PATIENCE:

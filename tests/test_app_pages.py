@@ -1,7 +1,7 @@
 """What must hold on every page, and from one page to the next."""
 
-import gc
 import json
+import logging
 import re
 import shlex
 import subprocess
@@ -13,7 +13,10 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from bokeh.models import ImportedStyleSheet
-from headless import Visit
+from browser import Server, Visitor
+from headless import PATIENCE, Visit
+from test_app_browser import WARPLENS
+from tornado.websocket import WebSocketClosedError
 
 from warplens.app.components import Component
 from warplens.app.long_jobs import STOPPED
@@ -84,6 +87,12 @@ def test_ensemble_changes_the_file_only_if_nothing_was_chosen_and_says_so():
     assert (visit.settle().query["file"], visit.state.notices) == ("sample:pendulum", [])
 
 
+def test_a_link_keeps_no_group_of_an_earlier_file():
+    visit = Visit(page="ensemble", file="sample:pendulum", ensemble_b="prior/1/*").settle()
+    assert visit.turn_to("data").settle().query["ensemble_b"] == "prior/1/*"
+    assert "ensemble_b" not in visit.send("file", "sample:teaching").settle().query
+
+
 def test_a_review_that_flags_nothing_can_rank_the_least_typical(run):
     visit = open_job("explore/review", file="sample:handover").settle()
     assert "outlier ratio of 1" in visit.fields["listing"][1]["shown"]["absence"]
@@ -103,6 +112,12 @@ def test_a_copied_command_holds_no_control_characters(rng, page):
     assert command.isprintable() and inert_text(ids[0]).isprintable()
     words = subprocess.check_output(["bash", "-c", f"printf '%s\\n' {command}"]).decode()
     assert f"={ids[0]}\n" in words
+
+
+def test_a_closed_tab_is_not_logged_but_other_faults_are(caplog):
+    for fault in (WebSocketClosedError(), KeyError()):
+        logging.getLogger("asyncio").error("Never retrieved", exc_info=fault)
+    assert [record.exc_info[0] for record in caplog.records] == [KeyError]
 
 
 def test_one_step_is_singular():
@@ -155,7 +170,8 @@ def test_no_link_opens_a_file_that_was_not_named(files):
     assert len(visit.state.selection.readings[0].runs) == 8
 
 
-def test_an_upload_is_private_and_goes_with_its_visitor(rng):
+def test_an_upload_is_private_and_goes_with_its_visitor(rng, monkeypatch):
+    monkeypatch.setattr("warplens.app.jobs._WINDING_DOWN", 0.2)
     visit = Visit(audit_measures="dtw").settle().upload("mine.npz", states=walks(rng, 8, 20, 2))
     for page in ("compare", "ensemble", "explore", "audit", "data", "edit"):
         assert visit.settle().turn_to(page).settle().verdict.sentence
@@ -163,9 +179,25 @@ def test_an_upload_is_private_and_goes_with_its_visitor(rng):
     other = Visit(page="data", file="mine.npz").settle()
     assert all(name.startswith("sample:") for name in other.state.files)
 
-    runs = [weakref.ref(run) for run in visit.state.selection.readings[0].runs]
+    freed = threading.Semaphore(0)
+    runs = [weakref.finalize(run, freed.release) for run in visit.state.selection.readings[0].runs]
     assert len(runs) == 9
     visit.state.close()
     del visit
-    gc.collect()
-    assert not any(run() for run in runs)
+    assert all(freed.acquire(timeout=PATIENCE) for _ in runs)
+
+
+@pytest.mark.browser
+def test_two_visitors_open_a_page_that_neither_arrived_on(browser, visitor, tmp_path, rng):
+    np.savez(tmp_path / "turned.npz", states=walks(rng, 2, 20, 2), ids=["a\u202eb", "c"])
+    other = Visitor(browser)
+    with Server([*WARPLENS, "serve", "turned.npz", "--port=PORT"], "/", tmp_path, {}) as served:
+        for each in (visitor, other):
+            each.go(served.url, page="data")
+        for each in (visitor, other):
+            each.page.get_by_role("cell", name="a\ufffdb").wait_for()
+        for each in (visitor, other):
+            each.turn_to("Learn")
+            each.page.get_by_role("heading", name="Two curves").wait_for()
+        other.close()
+        assert other.faults == []

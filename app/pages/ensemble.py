@@ -21,7 +21,7 @@ from warplens.app.report.ensemble import study_report
 from warplens.app.selection import Selection
 from warplens.app.state import State
 from warplens.app.ways_out import WaysOut
-from warplens.data import Trajectory
+from warplens.data import Collection, Trajectory
 
 _USUAL_SAMPLE, _EXAMPLE = "sample:pendulum", "sample:rollouts"
 _SWITCHED = "The opening sample has few rollouts, so the file is now one whose rollouts branch."
@@ -48,7 +48,10 @@ class EnsemblePage:
         self.layout = Grid(arrangement="page", items=[self._verdict, above, *self._views.parts])
 
     def to_query(self) -> Mapping[str, Any]:
-        return self._options.to_query()
+        """The file may have been changed on another page, and its groups with it."""
+        old, new = self._followed, self._state.selection
+        is_stale = old and new and _originals(old) != _originals(new)
+        return (Options(method=self._options.method) if is_stale else self._options).to_query()
 
     def compute(self) -> None:
         self._ways_out.compute()
@@ -114,7 +117,7 @@ class EnsemblePage:
     def _follow(self, new: Selection) -> None:
         """A choice in the sidebar of another file, or of a trajectory outside its group, counts."""
         old, self._followed, options = self._followed or new, new, self._options
-        if [each.original for each in old.readings] != [each.original for each in new.readings]:
+        if _originals(old) != _originals(new):
             self._options, self._survey, self._seeks_episode = (
                 Options(method=options.method),
                 {},
@@ -165,3 +168,7 @@ class EnsemblePage:
     def _choose(self, a: Trajectory, b: Trajectory) -> None:
         self._opened = a.id, b.id
         self._state.choose(a=a.id, b=b.id)
+
+
+def _originals(selection: Selection) -> list[Collection]:
+    return [each.original for each in selection.readings]

@@ -15,7 +15,7 @@ def _find_somewhere_to_cache() -> None:
         numba.njit(cache=True)(_find_somewhere_to_cache)
     except RuntimeError:
         os.environ["NUMBA_CACHE_DIR"] = folder = tempfile.mkdtemp(prefix="warplens-")
-        numba.core.config.reload_config()  # type: ignore[no-untyped-call]
+        numba.core.config.reload_config()
         atexit.register(shutil.rmtree, folder, ignore_errors=True)
 
 

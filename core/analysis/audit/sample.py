@@ -101,10 +101,14 @@ def draw_sample(
     as_count("seed", seed, 0)
     usable = np.arange(len(runs)) if is_usable is None else np.flatnonzero(is_usable)
     if len(usable) < 2:
-        trained = " that no measure was trained on" if len(usable) < len(runs) else ""
+        is_trained = len(usable) < len(runs)
         raise InputError(
-            f"An audit compares different trajectories, and has {len(usable)}{trained}. "
-            "Give a collection of at least two."
+            f"An audit compares different trajectories, and has {len(usable)}"
+            + (
+                " that no measure was trained on. Audit other data, or train with --hold-out."
+                if is_trained
+                else ". Give a collection of at least two."
+            )
         )
     check_comparable(runs)
     whole = _described(runs, labels, groups, scores, seed)
