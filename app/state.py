@@ -64,7 +64,7 @@ class State:
         self._untried: list[str] = []
         self._last_selection: Selection | None = None
         self._waiting_since: float | None = None
-        self._has_loaded = False
+        self.has_loaded = False
         pn.state.onload(self._finish_loading)
 
     @property
@@ -189,7 +189,7 @@ class State:
     def _draw(self) -> None:
         # Panel loses changes made between the browser's fetching the page's models and its
         # showing them. Any made earlier arrive with the models, and are in the first paint.
-        if not self._has_loaded and self._is_connected:
+        if not self.has_loaded and self._is_connected:
             return
         with pn.io.hold(self._document):
             for view in self.views:
@@ -201,7 +201,7 @@ class State:
         return session is None or session.connection_count > 0
 
     def _finish_loading(self) -> None:
-        self._has_loaded = True
+        self.has_loaded = True
         # A tick later, because Panel batches no changes until its own loading is over.
         self._document.add_next_tick_callback(self.refresh)
 

@@ -13,12 +13,12 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 from bokeh.models import ImportedStyleSheet
-from browser import Server, Visitor
+from browser import CARDS, Server, Visitor
 from headless import PATIENCE, Visit
 from test_app_browser import WARPLENS
 from tornado.websocket import WebSocketClosedError
 
-from warplens.app.components import Component
+from warplens.app.components import Card, Component
 from warplens.app.long_jobs import STOPPED
 from warplens.app.pages.edit_words import _figure
 from warplens.app.shell import PAGES
@@ -51,7 +51,6 @@ def answer(visit):
 @pytest.fixture(scope="module")
 def files(tmp_path_factory):
     folder, rng = tmp_path_factory.mktemp("served"), np.random.default_rng(0)
-    np.save(folder / "long.npy", walks(rng, 3, 25_000, 1))
     for name in ("few", "other", "unnamed"):
         np.save(folder / f"{name}.npy", walks(rng, 8, 20, 2))
     return folder
@@ -93,6 +92,10 @@ def test_a_link_keeps_no_group_of_an_earlier_file():
     assert "ensemble_b" not in visit.send("file", "sample:teaching").settle().query
 
 
+def test_compares_lower_cards_come_without_word_from_the_browser(files):
+    assert len(Visit(files / "few.npy").settle().parts(Card)) >= CARDS
+
+
 def test_a_review_that_flags_nothing_can_rank_the_least_typical(run):
     visit = open_job("explore/review", file="sample:handover").settle()
     assert "outlier ratio of 1" in visit.fields["listing"][1]["shown"]["absence"]
@@ -127,7 +130,8 @@ def test_one_step_is_singular():
 @pytest.mark.parametrize("job", JOBS)
 def test_a_job_over_the_limits_is_refused_with_an_estimate(files, job, monkeypatch):
     monkeypatch.setattr("warplens.app.workload.LONGEST_JOB", 0)
-    problem = open_job(job, files / "long.npy").settle().verdict.problem
+    monkeypatch.setattr("warplens.app.limits.LONGEST_WAIT", 0)
+    problem = open_job(job, files / "few.npy").settle().verdict.problem
     assert re.search(r"take (about )?[\d,]+ .* and the app stops at", problem)
 
 

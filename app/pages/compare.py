@@ -8,6 +8,7 @@ from typing import Any
 from warplens.analysis.cost_raster import tables_of
 from warplens.app.components import Form, Grid, Player, Verdict
 from warplens.app.fields import Field, Number, Switch
+from warplens.app.jobs import Job
 from warplens.app.pages.compare_details import Details, show_if_aligned
 from warplens.app.pages.compare_findings import Finder, Findings, Pixels
 from warplens.app.pages.compare_options import COSTS, Options, parse_leash, parse_zoom
@@ -27,6 +28,7 @@ from warplens.measures import TrajectoryComparison
 
 _FIRST_PIXELS = (320, 320)  # Until the browser has said how large the plots are.
 _MOST_PIXELS = 1600
+_TIME_TO_PAINT = 1.0  # Seconds.
 _LEASH_REACH, _LEASH_STEPS = 3, 300  # So that one step is 1% of the distance.
 
 
@@ -50,6 +52,8 @@ class ComparePage:
 
         self._below = Grid()
         self._details: Details | None = None
+        self._has_painted = False
+        self._painting: Job[bool] = state.new_job(_TIME_TO_PAINT)
         self.layout = Grid(
             arrangement="page", items=[self._verdict, centre, self._below, self._player]
         )
@@ -65,6 +69,8 @@ class ComparePage:
             self._options_are_for = selection
         self._found = self._finder.find(self._options, self._pixels["costs"], self._pixels["free"])
         self._report.compute(_write_report, selection, self._found.result)
+        if self._details is None and self._are_details_due():
+            self._details = Details(self._state, self._look, [self._matrix, self._diagram])
         if self._details:
             self._details.compute(self._found, self._options)
 
@@ -84,12 +90,15 @@ class ComparePage:
         self._diagram.show(found.pairing, found.space, found.free, failed=failed)
         if self._details:
             self._details.draw(found, self._options)
+            if not self._below.items:
+                self._below.items = self._details.grids
 
-    def _add_details(self) -> None:
-        """Each plot costs the browser about 0.1 s, so those below wait for the first two."""
-        self._details = Details(self._state, self._look, [self._matrix, self._diagram])
-        self._details.draw(self._found, self._options)
-        self._below.items = self._details.grids
+    def _are_details_due(self) -> bool:
+        """Each plot costs the browser about 0.1 s, so those below wait for the first two: until
+        the browser says that it has painted them, or has had the time to."""
+        if not self._state.has_loaded:
+            return False
+        return self._has_painted or bool(self._found.free and self._painting(lambda: True))
 
     def _look(self, **changes: Any) -> None:
         self._options = replace(self._options, **changes)
@@ -111,8 +120,7 @@ class ComparePage:
     def _follow_view(self, plot: str, event: Any) -> None:
         width, height = (min(max(int(count), 1), _MOST_PIXELS) for count in event.data["pixels"])
         self._pixels[plot] = width, height
-        if self._details is None and plot == "free":
-            self._add_details()
+        self._has_painted |= plot == "free"
         self._look(zoom=parse_zoom(event.data["zoom"]) if event.data["zoom"] else None)
 
     def _set_leash(self, text: str) -> None:
