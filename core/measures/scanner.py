@@ -38,6 +38,7 @@ class Scanner:
         self._origin = prepared[0].valid_states[0]
         self.curves = self._as_curves(prepared)
         self.lengths = np.array([len(curve.points) for curve in self.curves])
+        self.by_length = np.argsort(self.lengths, kind="stable")
         self.window = measure._window_rule if isinstance(measure, ElasticMeasure) else WindowRule()
         # The share by which two ways to compute one value may differ.
         self.tolerance = 1e-3 if measure.values().get("precision") == "float32" else 1e-9
@@ -82,6 +83,8 @@ class Scanner:
     def least_value(self, total: Floats, query: Curve, picks: Ints) -> Floats:
         """What an elastic measure gives at least, if its raw total is at least this."""
         assert isinstance(self.measure, ElasticMeasure)
+        if self.measure._finish(nothing := total[:0], 2, 1, 1) is nothing:  # It is the total.
+            return total
         longest = len(query.points) + self.lengths[picks] - 1
         constants = self.measure._constant(query), self._constants[picks]
         return np.asarray(self.measure._finish(total, longest, *constants))

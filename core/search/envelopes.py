@@ -25,6 +25,7 @@ from warplens.search.edit_bounds import from_matches
 from warplens.search.sketch import Sketch, can_sketch
 
 WHOLE = 2**40  # A frame longer than any trajectory, which leaves the end points and one box.
+_QUERY_FRAMES = 8
 _KINDS = {
     boxes.SUMMED: (DTWMeasure, SoftDTWMeasure),
     boxes.WORST: (DiscreteFrechetMeasure, FrechetMeasure, HausdorffMeasure),
@@ -61,6 +62,7 @@ class Envelopes:
         self, scanner: Scanner, sketch: Sketch, members: Boxes, windowed: bool = False
     ) -> None:
         self._scanner, self._sketch, self._members = scanner, sketch, members
+        self._places = np.argsort(scanner.by_length)
         self.name = "ends" if members.frame == WHOLE else f"envelopes of {members.frame}"
         measure, kind, norm, epsilon = scanner.measure, _kind_of(scanner.measure), sketch.norm, 0.0
         assert kind is not None
@@ -74,9 +76,12 @@ class Envelopes:
 
     def __call__(self, query: Curve, picks: Ints) -> Floats:
         points, margin = self._sketch.of(query.points)
-        steps, frame = np.array([0, len(points)]), self._members.frame
+        steps = np.array([0, len(points)])
+        frame = self._members.frame
+        if frame == WHOLE:  # More boxes of the query cost no more reading of the members.
+            frame = len(points) // _QUERY_FRAMES + 1
         own = Boxes(*box_frames(points, steps, frame, margin), steps, query.times, frame)
-        ends, path, rows, columns = box_bounds(self._how, own, self._members, picks)
+        ends, path, rows, columns = box_bounds(self._how, own, self._members, self._places[picks])
 
         scanner, measure = self._scanner, self._scanner.measure
         is_closed = getattr(measure, "boundary", "closed") == "closed"
@@ -104,11 +109,13 @@ class Envelopes:
 def envelopes(scanner: Scanner, sketch: Sketch, frames: Sequence[int]) -> list[Envelopes]:
     """One bound for each size of frame. The last heeds the window, which takes longer."""
     parts: list[list[tuple[Floats, Ints]]] = [[] for _ in frames]
-    for points, steps, margin in sketch.in_parts(scanner.curves):
+    # Laid out in the order in which they are read.
+    curves = [scanner.curves[at] for at in scanner.by_length.tolist()]
+    for points, steps, margin in sketch.in_parts(curves):
         for frame, found in zip(frames, parts, strict=True):
             found.append(box_frames(points, steps, frame, margin))
-    steps = np.cumsum([0, *scanner.lengths])
-    times = np.concatenate([curve.times for curve in scanner.curves])
+    steps = np.cumsum([0, *scanner.lengths[scanner.by_length]])
+    times = np.concatenate([curve.times for curve in curves])
     bounds = []
     for frame, found in zip(frames, parts, strict=True):
         rows = np.concatenate([rows for rows, _ in found])

@@ -85,7 +85,6 @@ class Index:
         self._chosen = [bounds] if isinstance(bounds, str) else bounds
         self._bounds.check(self._chosen or ())
         self._shortlists = None if coarse is None else Shortlists(coarse, self._scanner)
-        self._by_length = np.argsort(self._scanner.lengths, kind="stable")
         self._asked, self._building = 0, threading.Lock()
         self._remote: RemoteSearch | None = None
 
@@ -227,7 +226,7 @@ class Index:
         size = max(self._shortlist or max(200, 20 * wanted), wanted)
 
         def answer(at: int) -> None:
-            picks = self._by_length
+            picks = self._scanner.by_length
             if shortlists:
                 picks = picks[shortlists.nearest(vectors[at], size)[picks]]
             cascade = Cascade(self._scanner, curves[at], k, radii[at], threads // len(curves) or 1)
