@@ -58,9 +58,10 @@ def page_rows(path: Path, size: str) -> Iterator[Row]:
 
         def zoom() -> None:
             before = visitor.plot(_BUNDLE, _RASTER)
-            visitor.plot(
-                _BUNDLE, "(plot.model.x_range.setv({start: plot.frame.x_range.start + 0.01}), 0)"
-            )
+            visitor.card(_BUNDLE).hover()
+            page.keyboard.down("Control")
+            page.mouse.wheel(0, -120)
+            page.keyboard.up("Control")
             _await_raster(visitor, before)
 
         def sort() -> None:
@@ -85,7 +86,9 @@ def page_rows(path: Path, size: str) -> Iterator[Row]:
 
 
 def _await_raster(visitor: Visitor, other_than: float | None = None) -> None:
+    deadline = time.monotonic() + 60
     while visitor.plot(_BUNDLE, _RASTER) in (None, other_than):
+        assert time.monotonic() < deadline, "No new raster came."
         time.sleep(0.02)
 
 
