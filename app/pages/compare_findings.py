@@ -22,8 +22,8 @@ from warplens.measures.embedding import EmbeddingMeasure
 from warplens.measures.settings import to_settings
 
 _CONTEXT_DELAY = 0.4  # Seconds, so that sampling never competes with a slider being dragged.
-_QUICKLY_EXPLAINED = 50_000  # Values in both. The first plots do not wait for a larger pair.
-_EXPLANATION_DELAY = 0.15
+_QUICKLY_EXPLAINED = 15_000  # Values in both. The first plots do not wait for a larger pair.
+_EXPLANATION_DELAY = 0.25
 
 Pixels = tuple[int, int]
 
