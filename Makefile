@@ -10,15 +10,22 @@ SOURCES := $(shell find core app assets sample_data -type f -not -path '*/__pyca
 STAMP := installed-$(shell echo $(SOURCES) '$(WITH)' | cat - pyproject.toml | cksum | cut -d' ' -f1)
 EDITABLE := -m pip install --quiet --config-settings editable_mode=strict --editable
 
-.PHONY: run test lint bench
+PYTEST := $(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+.PHONY: run dev test test-all lint bench
 
 run: $(VENV)/$(STAMP)
 	$(VENV)/bin/warplens serve --port $(PORT) $(FILES)
 
-test: $(VENV)/$(STAMP)-dev
-	$(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+dev: $(VENV)/$(STAMP)-dev
 
-lint: $(VENV)/$(STAMP)-dev
+test: dev
+	$(PYTEST) -m "not thorough" $(ARGS)
+
+test-all: dev
+	$(PYTEST) $(ARGS)
+
+lint: dev
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy

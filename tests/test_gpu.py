@@ -71,6 +71,7 @@ def compiled(monkeypatch, tmp_path):
 
 
 @needs_extra
+@pytest.mark.thorough
 def test_every_sweep_compiles_and_stays_in_registers(compiled):
     x, steps = np.arange(300.0), [{}, {"boundary": "open_begin"}, {"max_slope": 3}]
     algebras = [("dtw", {}), ("dtw", {"normalize": "path_length"}), ("discrete_frechet", {})]
@@ -86,6 +87,7 @@ def test_every_sweep_compiles_and_stays_in_registers(compiled):
 
 
 @needs_extra
+@pytest.mark.thorough
 def test_every_cost_compiles_and_those_at_a_threshold_round_as_the_cpus(compiled):
     x = np.arange(20.0)
     wl.EDRMeasure(epsilon=1, precision="float32", device="cuda").distance(x, x)

@@ -89,6 +89,7 @@ def test_the_core_imports_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
 
 
+@pytest.mark.thorough
 def test_the_sweep_is_right_without_vector_extensions():
     """A processor without AVX-512 gets strips of another height."""
     tests = Path(__file__).with_name("test_sweep.py")
