@@ -52,8 +52,8 @@ def expect_distance(visitor, result):
     visitor.settle()
 
 
-def expect_result(visitor, measure, a, b):
-    expect_distance(visitor, result := measure.compare(a, b))
+def expect_result(visitor, measure, a, b, result=None):
+    expect_distance(visitor, result := result or measure.compare(a, b))
     distance = visitor.page.locator("[data-name=distance] data")
     expect(distance).to_have_text(quantity(result.value, digits=4))
     expect(visitor.page.locator("h1")).to_have_text(wl.explain(a, b, measure).sentence)
@@ -367,7 +367,7 @@ def test_uploads_good_and_bad(server, visitor, tmp_path, rng):
         expect(notices(visitor)).to_have_text(str(refusal.value))
     visitor.upload(huge)
     expect(notices(visitor)).to_contain_text("uploads stop at 200 MB")
-    expect_distance(visitor, result)
+    expect_result(visitor, measure, a, b, result)
 
     visitor.upload(tmp_path / "a.npy", save("narrow.npy", a[:, :3]))
     expect(problem(visitor)).to_contain_text("dimensions")
