@@ -9,7 +9,7 @@ from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, get_cached_controller
 
 from warplens.errors import Cancelled
 
@@ -97,26 +97,34 @@ class _SerialBlas(ContextDecorator):
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._callers = 0
-        self._usual: list[tuple[Any, int]] = []
+        self._libraries: list[Any] = []
+        self._usual: dict[Any, int] = {}
 
     def __enter__(self) -> None:
         with self._lock:
             if self._callers == 0:
-                self._usual = [(library, library.num_threads) for library in _blas_libraries()]
-                for library, _ in self._usual:
-                    library.set_num_threads(1)
+                loaded = get_cached_controller().lib_controllers
+                self._libraries = [each for each in loaded if each.user_api == "blas"]
+            # On every entry, because some libraries have a limit for each thread.
+            if loose := {each: n for each in self._libraries if (n := each.num_threads) != 1}:
+                self._usual = loose | self._usual
+                _set_threads(dict.fromkeys(loose, 1))
             self._callers += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._callers -= 1
-            for library, threads in self._usual if self._callers == 0 else ():
-                library.set_num_threads(threads)
+            if self._callers == 0 and self._usual:
+                _set_threads(self._usual)
+                self._usual = {}
 
 
-@cache
-def _blas_libraries() -> list[Any]:
-    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
+def _set_threads(limits: dict[Any, int]) -> None:
+    """threadpoolctl silently ignores every thread but the one that last set OpenBLAS's limit."""
+    OpenBLASController.clear_controlling_thread(force=True)
+    for library, threads in limits.items():
+        library.set_num_threads(threads)
+    OpenBLASController.clear_controlling_thread()
 
 
 serial_blas = _SerialBlas()

@@ -52,8 +52,8 @@ def expect_distance(visitor, result):
     visitor.settle()
 
 
-def expect_result(visitor, measure, a, b, result=None):
-    expect_distance(visitor, result := result or measure.compare(a, b))
+def expect_result(visitor, measure, a, b):
+    expect_distance(visitor, result := measure.compare(a, b))
     distance = visitor.page.locator("[data-name=distance] data")
     expect(distance).to_have_text(quantity(result.value, digits=4))
     expect(visitor.page.locator("h1")).to_have_text(wl.explain(a, b, measure).sentence)
@@ -348,7 +348,7 @@ def test_uploads_good_and_bad(server, visitor, tmp_path, rng):
     expect(visitor.field("fit")).to_contain_text("all 2 trajectories in both files")
     visitor.type("radius", 7)
     measure = wl.recommended(a, b).replace(window=7).fit([a, b])
-    shown = (result := expect_result(visitor, measure, a, b)).value
+    shown = expect_result(visitor, measure, a, b).value
 
     assert float(output_of("-c", visitor.copy("Python"), folder=tmp_path)) == shown
     arguments = shlex.split(visitor.copy("command"))[1:]
@@ -367,7 +367,7 @@ def test_uploads_good_and_bad(server, visitor, tmp_path, rng):
         expect(notices(visitor)).to_have_text(str(refusal.value))
     visitor.upload(huge)
     expect(notices(visitor)).to_contain_text("uploads stop at 200 MB")
-    expect_result(visitor, measure, a, b, result)
+    expect_result(visitor, measure, a, b)
 
     visitor.upload(tmp_path / "a.npy", save("narrow.npy", a[:, :3]))
     expect(problem(visitor)).to_contain_text("dimensions")

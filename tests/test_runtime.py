@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import warplens as wl
 from warplens.errors import Cancelled
-from warplens.runtime import cancellable, run_all
+from warplens.runtime import cancellable, run_all, serial_blas
 
 
 @pytest.mark.parametrize("name", ["dtw", "frechet"])
@@ -54,6 +54,35 @@ def test_values_do_not_depend_on_the_number_of_blas_threads(rng):
         with threadpool_limits(threads):
             found.add(wl.DTWMeasure(local_metric="mahalanobis").fit(runs).distance(*runs))
     assert len(found) == 1
+
+
+def blas_threads():
+    return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+
+def test_blas_is_held_and_let_go_whichever_thread_came_before(rng):
+    """The app's jobs each have a thread, and one may still be alive as the next starts."""
+    a, b = rng.normal(size=(40, 300)), rng.normal(size=(1000, 300))
+    measure = wl.DTWMeasure(window=7)
+    with threadpool_limits(2), ThreadPoolExecutor(1) as other:
+        usual, first = blas_threads(), measure.distance(a, b)
+        assert other.submit(serial_blas(blas_threads)).result() == {1}
+        assert other.submit(measure.distance, a, b).result() == first
+        with serial_blas:
+            other.submit(serial_blas.__enter__).result()
+        assert blas_threads() == {1}
+        other.submit(serial_blas.__exit__).result()
+        assert blas_threads() == usual
+
+
+def test_a_blas_that_is_loaded_later_is_held_too():
+    code = (
+        "from threadpoolctl import threadpool_info\n"
+        "from warplens.runtime import serial_blas\n"
+        "with serial_blas: import scipy.linalg\n"
+        "with serial_blas: print({each['num_threads'] for each in threadpool_info()})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "{1}"
 
 
 def test_a_cache_file_with_another_signatures_code_is_not_used(tmp_path):
