@@ -6,7 +6,7 @@ from warplens.analysis.audit.records import Audit, MeasureAudit
 from warplens.analysis.audit.transforms import TRANSFORMS
 from warplens.analysis.audit.twins import TwinStudy
 from warplens.app import audit_tables as tables
-from warplens.app.terminal import say
+from warplens.app.terminal import aligned, say
 
 _MARKS = {"ignores": "=", "tolerates": "~", "limited": "<", "reacts": "+", None: " "}
 
@@ -77,13 +77,8 @@ def _print_twins(study: TwinStudy) -> None:
 
 
 def _print_table(heads: Sequence[str], rows: Iterable[Sequence[str]], text_from: int = 99) -> None:
-    """Never wrapped or cut short, so that no figure is lost in a pipe or a narrow window."""
+    """Without the columns that are empty throughout."""
     columns = [column for column in zip(heads, *rows, strict=True) if any(column[1:])]
-    lines: list[Sequence[str]] = list(zip(*columns, strict=True))
-    widths = [max(map(len, column)) for column in columns]
-    lines.insert(1, ["─" * width for width in widths])
-    say()
-    for line in lines:
-        cells = enumerate(zip(line, widths, strict=True))
-        padded = (cell.rjust(w) if 0 < k < text_from else cell.ljust(w) for k, (cell, w) in cells)
-        say("  ".join(padded).rstrip())
+    ruled = [(column[0], "─" * max(map(len, column)), *column[1:]) for column in columns]
+    for line in "", *aligned(list(zip(*ruled, strict=True)), right=range(1, text_from)):
+        say(line)

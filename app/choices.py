@@ -1,5 +1,6 @@
 """What a visitor has asked for, and its form in a URL."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -101,6 +102,12 @@ def one_of(known: Collection[str], name: str, text: str) -> str:
     if text not in known:
         raise InputError(f"{name} cannot be {text[:80]!r}. Choose from: {', '.join(known)}.")
     return text
+
+
+def parse_count(name: str, text: str, least: int = 0) -> int:
+    if not (re.fullmatch(r"[0-9]{1,9}", text.strip()) and int(text) >= least):
+        raise InputError(f"{name} must be a whole number from {least}, not {text[:60]!r}.")
+    return int(text)
 
 
 def _overrides_in(

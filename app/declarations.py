@@ -71,7 +71,7 @@ def spelled_out(stated: Mapping[str, Any], metrics: Metrics) -> Iterator[Setting
         described = kind or (type(metrics[key]) if key in metrics else None)
         summary = summary_of(described) if described else "Any states may be paired."
         yield Setting(choice, label, summary, key, default, options)
-        for name, parameter in _own_first(kind) if kind else ():
+        for name, parameter in _own_first(kind, choice) if kind else ():
             default = as_setting(parameter.default)
             if name in CHOICES:
                 yield from of_choice(name, default or NOTHING)
@@ -135,10 +135,12 @@ def _wanted(parameter: Any) -> str:
 
 
 @cache
-def _own_first(kind: type[Declared]) -> list[tuple[str, Any]]:
+def _own_first(kind: type[Declared], choice: str) -> list[tuple[str, Any]]:
     """What a class adds to its bases says the most about it, so that comes first."""
     last = {"local_metric": 1, "window": 2, "boundary": 3, "unmatched_cost": 4}
-    return sorted(settings_of(kind).items(), key=lambda p: (last.get(p[0], 0), p[1].owner != kind))
+    return sorted(
+        settings_of(kind, choice).items(), key=lambda p: (last.get(p[0], 0), p[1].owner != kind)
+    )
 
 
 def _class_titles(choice: str) -> dict[str, str]:

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 import typer
 
-import warplens as wl
 from warplens.analysis.ensembles import groups
 from warplens.analysis.ensembles.comparison import METHODS, STATISTICS, TAIL, compared
 from warplens.analysis.ensembles.distances import Distances
@@ -12,8 +11,9 @@ from warplens.analysis.ensembles.study import EnsembleStudy, studied
 from warplens.app import terminal
 from warplens.app.flags import Flags
 from warplens.app.inputs import fitted_measure, pick
-from warplens.data import Collection, Ensemble
+from warplens.data import Collection
 from warplens.errors import InputError
+from warplens.measures.recipe import have_one_size
 from warplens.names import listed
 
 Method = Annotated[
@@ -47,10 +47,11 @@ def study_from_flags(
     method, particles = method or "pairwise", others or runs
     named = _groups(runs, others, a, b)
     pairs = [groups.ensembles_of(runs, a, particles, b, weights, match_by) for a, b in named]
-    first, second = pairs[0][0][0], pairs[0][1][0]
-    everyone = (Ensemble([run for pair in pairs for run in pair[side]]) for side in (0, 1))
-    recipe = groups.without_unfit_window(wl.recommended(first, second), *everyone)
-    distances = Distances(fitted_measure(settings, recipe, runs, others), threads, client)
+    is_even = have_one_size(run for pair in pairs for side in pair for run in side)
+    measure = fitted_measure(
+        settings, pairs[0][0][0], pairs[0][1][0], runs, others, windowed=is_even
+    )
+    distances = Distances(measure, threads, client)
     terminal.note(terminal.describe(distances.measure))
     chosen = 0
     if len(pairs) > 1:

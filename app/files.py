@@ -9,7 +9,7 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from warplens.app.overrides import Overrides
-from warplens.data import Collection
+from warplens.data import Collection, Trajectory
 from warplens.io import load
 from warplens.io.source import SAMPLE_PREFIX
 from warplens.names import counted
@@ -87,6 +87,10 @@ class Reading:
     file: DataFile
     original: Collection
     runs: Collection
+
+
+def pooled(readings: Iterable[Reading]) -> list[Trajectory]:
+    return [run for reading in readings for run in reading.runs]
 
 
 def named_file(path: str, name: str) -> DataFile:

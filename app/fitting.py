@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from warplens.app.declarations import Metrics
-from warplens.app.files import Reading
-from warplens.data import Trajectory
+from warplens.app.files import Reading, pooled
 from warplens.measures import Measure
 from warplens.measures.settings import to_settings
 from warplens.measures.thresholded import ThresholdedMeasure
@@ -22,10 +21,6 @@ class _Fit:
     key: Hashable
     readings: tuple[Reading, ...]
     measure: Measure = field(compare=False)
-
-    @property
-    def reference(self) -> list[Trajectory]:
-        return [trajectory for reading in self.readings for trajectory in reading.runs]
 
 
 class Fitter:
@@ -52,9 +47,9 @@ class Fitter:
 
 
 def _fitted_metric(fit: _Fit) -> LatentMetric:
-    return fit.measure.fit_metric(fit.reference)
+    return fit.measure.fit_metric(pooled(fit.readings))
 
 
 def _suggested_epsilon(fit: _Fit) -> float:
     assert isinstance(fit.measure, ThresholdedMeasure)
-    return fit.measure.suggest_epsilon(fit.reference)
+    return fit.measure.suggest_epsilon(pooled(fit.readings))

@@ -1,13 +1,17 @@
 """From the files and flags of a command line to the trajectories and the measure to use."""
 
-from typing import Any
-
 import warplens as wl
 from warplens.app import terminal
 from warplens.app.flags import Flags
+from warplens.app.measure_settings import AppliedSettings
 from warplens.app.overrides import OPTIONS
 from warplens.app.preparation import Preparation
-from warplens.measures.settings import LEARNED, expand_shorthand, from_settings, to_settings
+from warplens.measures.settings import (
+    LEARNED,
+    NOTHING,
+    expand_shorthand,
+    from_settings,
+)
 from warplens.sample_data import SAMPLES
 
 
@@ -58,20 +62,30 @@ def collection_measure(
     given: Flags, runs: wl.Collection, others: wl.Collection | None = None
 ) -> wl.Measure:
     """For many pairs, where no one window need suit them all. What it is goes to stderr."""
-    recipe = wl.recommended(runs[0], (others or runs)[0]).replace(window=None)
-    measure = fitted_measure(given, recipe, runs, others)
+    measure = fitted_measure(given, runs[0], (others or runs)[0], runs, others, windowed=False)
     terminal.note(terminal.describe(measure))
     return measure
 
 
 def fitted_measure(
-    given: Flags, recipe: wl.Measure, runs: wl.Collection, others: wl.Collection | None
+    given: Flags,
+    a: wl.Trajectory,
+    b: wl.Trajectory,
+    runs: wl.Collection,
+    others: wl.Collection | None,
+    *,
+    windowed: bool = True,
 ) -> wl.Measure:
+    """Without --measure, flags adjust the recipe for A and B, as settings do in the app."""
     if "model" in given or given.get("measure") in LEARNED:
         return _learned_measure(given)
-    settings: dict[str, Any] = expand_shorthand(given)
+    settings = expand_shorthand(given)
     if "measure" not in settings:
-        settings = _still_applying(recipe, settings) | settings
+        asked = settings if windowed else {"window": NOTHING} | settings
+        applied = AppliedSettings(asked, a, b, {})
+        # A flag never gives way: if the app would overrule one, the measure is left to refuse it.
+        usual = {"measure": applied.measure.key} if applied.overruled else applied.values()
+        settings = usual | settings
     return from_settings(settings).fit([*runs, *(others or ())])
 
 
@@ -83,17 +97,6 @@ def _learned_measure(given: Flags) -> wl.Measure:
     for name in sorted(given.keys() - {"measure", "model"}):
         raise wl.InputError(f"{name} has no meaning for a learned measure. Leave it out.")
     return wl.measure(measure, model=model) if measure else wl.open_model(given["model"])
-
-
-def _still_applying(recipe: wl.Measure, given: Flags) -> Flags:
-    """The recipe's settings, without the window or local metric that the flags rule out."""
-    usual = to_settings(recipe)
-    finds_own_window = "multiscale_radius" in given or given.get("boundary") == "subsequence"
-    if given.get("window", None if finds_own_window else usual["window"]) != usual["window"]:
-        recipe = recipe.replace(window=None)
-    if given.get("local_metric", usual["local_metric"]) != usual["local_metric"]:
-        recipe = recipe.replace(local_metric="euclidean")
-    return to_settings(recipe)
 
 
 def _options(flags: Flags, ending: str = "") -> Flags:

@@ -5,11 +5,9 @@ from typing import Any, Generic
 
 from warplens.app.components import Progress
 from warplens.app.jobs import Job, Result
-from warplens.app.state import State
+from warplens.app.state import ASIDE, State
 
 STOPPED = "Stopped before there was an answer."
-
-_SETTLING = 0.02  # Seconds. Any delay also keeps the rest of the page from waiting for the job.
 
 
 class LongJob(Generic[Result]):
@@ -17,7 +15,7 @@ class LongJob(Generic[Result]):
 
     def __init__(self, state: State) -> None:
         self._state = state
-        self._job: Job[Result] = state.new_job(_SETTLING)
+        self._job: Job[Result] = state.new_job(ASIDE)
         self._key: object = None
         self._is_stopped = False
         self.bar = Progress()

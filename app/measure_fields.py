@@ -15,7 +15,7 @@ from warplens.app.selection import Selection
 from warplens.app.state import State
 from warplens.measures import MEASURES, Measure
 from warplens.measures.settings import NOTHING
-from warplens.metrics import BASE_METRICS
+from warplens.metrics import STATE_METRICS
 
 _FOLDED = {
     *("z_normalize", "precision", "device", "clock", "delta", "delta_unit", "simplify"),
@@ -124,7 +124,7 @@ def _groups(setting: Setting, selection: Selection) -> dict[str, str]:
     if setting.name != "local_metric":
         return {}
     groups = {
-        key: "States" if key in BASE_METRICS else "States and more" for key in setting.options
+        key: "States" if key in STATE_METRICS else "States and more" for key in setting.options
     }
     return groups | dict.fromkeys(selection.metrics, "From Python")
 

@@ -19,14 +19,14 @@ from warplens.errors import InputError
 from warplens.measures import MEASURES, Measure, recommended
 from warplens.measures.result import in_seconds
 from warplens.measures.settings import expand_shorthand, from_settings, to_settings
-from warplens.metrics import LatentMetric
+from warplens.metrics import LatentMetric, SubspaceMetric
 
 _IN_SECONDS = ("timestamp", "time", "elapsed", "seconds")  # Options that need timestamps.
 _OPTIONAL_FIELDS = ("std", "actions", "rewards")
 
 
 class AppliedSettings:
-    """A visitor's settings, applied to one pair.
+    """A visitor's settings, or a command's flags, applied to one pair.
 
     Attributes:
         measure: What they build, unfitted.
@@ -62,6 +62,10 @@ class AppliedSettings:
         """All that the measure has, with whatever has no meaning here marked."""
         return list(map(self._marked, self._spelled_out()))
 
+    def values(self) -> dict[str, Any]:
+        """As flat settings."""
+        return values_of(self._spelled_out())
+
     def kept(self) -> dict[str, Any]:
         """The visitor's settings, less those that gave way."""
         dropped = set(self.overruled)
@@ -86,7 +90,8 @@ class AppliedSettings:
 
     def _add_usual(self, usual: Mapping[str, Any]) -> None:
         self._usual |= usual
-        for name, value in usual.items():
+        # A base may suit only the dimensions that a mask keeps.
+        for name, value in sorted(usual.items(), key=lambda item: item[0] == "base_metric"):
             if name not in self._stated and not self._refusal(self._stated | {name: value}):
                 self._stated[name] = value
 
@@ -134,7 +139,8 @@ class AppliedSettings:
         for field in _OPTIONAL_FIELDS:
             if field in metric.fields and any(getattr(side, field) is None for side in (a, b)):
                 return f"A and B need {field}"
-        if metric.needs_degrees and a.dim != 2:
+        kept = metric.kept if isinstance(metric, SubspaceMetric) else slice(None)
+        if metric.needs_degrees and (a.dim if isinstance(kept, slice) else len(kept)) != 2:
             return "Haversine needs two dimensions, longitude and latitude"
         return None
 

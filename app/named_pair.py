@@ -7,7 +7,7 @@ import typer
 from warplens.app.flags import Flags
 from warplens.app.inputs import fitted_measure, obvious_pair, pick
 from warplens.data import Collection, Trajectory
-from warplens.measures import Measure, recommended
+from warplens.measures import Measure
 
 IdOfA = Annotated[str | None, typer.Option(help="The id, or else position, of A.")]
 IdOfB = Annotated[str | None, typer.Option(help="The id, or else position, of B.")]
@@ -24,4 +24,4 @@ def named_pair(
     usual = obvious_pair(file, runs, others or (runs if file_b else None))
     a, b = (own if name is None else name for name, own in zip(names, usual, strict=True))
     first, second = pick(runs, a, "--a"), pick(others or runs, b, "--b")
-    return first, second, fitted_measure(settings, recommended(first, second), runs, others)
+    return first, second, fitted_measure(settings, first, second, runs, others)

@@ -13,10 +13,12 @@ from warplens.app.fitting import Fitter
 from warplens.app.measure_settings import AppliedSettings
 from warplens.app.models import with_models
 from warplens.app.opening import Opened, Opener
-from warplens.data import Trajectory
+from warplens.data import Collection, Trajectory
 from warplens.errors import InputError
 from warplens.measures import MEASURES, Measure
 from warplens.measures.embedding import EmbeddingMeasure
+from warplens.measures.recipe import without_window
+from warplens.measures.settings import NOTHING
 from warplens.metrics import LatentMetric
 
 
@@ -50,6 +52,33 @@ class Selection:
     @property
     def flat_settings(self) -> dict[str, Any]:
         return values_of(self.settings)
+
+    @property
+    def runs(self) -> Collection:
+        """A's collection."""
+        return self.readings[0].runs
+
+    @property
+    def others(self) -> Collection:
+        """B's, which may be the same one."""
+        return self.readings[-1].runs
+
+    def for_any_pair(self) -> "Selection":
+        """A window whose width the visitor has not set is sized for A and B alone, so it goes."""
+        window = self.measure and self.measure.values().get("window")
+        is_theirs = window and window.width in self.choices.settings
+        return self if is_theirs else self.without_window()
+
+    def without_window(self) -> "Selection":
+        """The very same object if it has none."""
+        if self.measure is None or (window := self.measure.values().get("window")) is None:
+            return self
+        settings = [
+            replace(each, value=NOTHING) if each.name == "window" else each
+            for each in self.settings
+            if each.name not in window.parameters()
+        ]
+        return replace(self, settings=settings, measure=without_window(self.measure))
 
 
 class Selector:

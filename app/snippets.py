@@ -1,6 +1,7 @@
 """Code that reproduces a selection's number outside the app."""
 
 import shlex
+from collections.abc import Iterable, Sequence
 
 from warplens.app.loading_code import VARIABLES, loading_lines, loading_words
 from warplens.app.selection import Selection
@@ -9,33 +10,55 @@ from warplens.measures.settings import from_settings, to_flags, to_python
 
 
 def snippets(selection: Selection | None) -> dict[str, str]:
-    """By what each is; none without a measure, and no command for what exists only in code."""
+    """For the pair's own number; none without a measure."""
     if selection is None or selection.measure is None:
         return {}
-    is_in_memory = any(reading.file.is_in_memory for reading in selection.readings)
-    has_command = not is_in_memory and measure_words(selection) is not None
-    return {"Python": as_python(selection)} | (
-        {"command": as_command(selection)} if has_command else {}
+    a, b = pair_code(selection)
+    python = [
+        *fitting_lines(selection),
+        f"result = measure.compare({a}, {b})",
+        "print(result.value)",
+    ]
+    return code_for(
+        selection, python, ["compare", f"--a={selection.a.id}", f"--b={selection.b.id}"]
     )
 
 
-def as_python(selection: Selection) -> str:
-    names = VARIABLES[: len(selection.readings)]
-    reference = "runs" if len(names) == 1 else "[*runs, *others]"
-    pair = f"{names[0]}[{selection.a.id!r}], {names[-1]}[{selection.b.id!r}]"
-    return "\n".join(
-        [
-            *loading_lines(selection.opened),
-            *measure_lines(selection),
-            f"result = measure.fit({reference}).compare({pair})",
-            "print(result.value)",
-        ]
-    )
+def code_for(
+    selection: Selection,
+    python: Iterable[str],
+    command: Sequence[str] | None = None,
+    *,
+    with_measure: bool = True,
+) -> dict[str, str]:
+    """Both by what they are, with the loading added. What exists only in code has no command.
+
+    Args:
+        command: Its name, and then its own flags, unquoted.
+    """
+    code = {"Python": "\n".join([*loading_lines(selection.opened), *python])}
+    flags = _measure_flags(selection) if with_measure else []
+    if command is None or flags is None or any(r.file.is_in_memory for r in selection.readings):
+        return code
+    name, *own = command
+    words = [name, *loading_words(selection.opened), *own, *flags]
+    return code | {"command": " ".join(["warplens", *map(_for_shell, words)])}
 
 
-def as_command(selection: Selection) -> str:
-    words = [*loading_words(selection.opened), *(measure_words(selection) or ())]
-    return " ".join(["warplens compare", *words])
+def collection_code(selection: Selection) -> tuple[str, str]:
+    """The variables that hold A's collection and B's."""
+    return VARIABLES[0], VARIABLES[len(selection.readings) - 1]
+
+
+def pair_code(selection: Selection) -> tuple[str, str]:
+    runs, others = collection_code(selection)
+    return f"{runs}[{selection.a.id!r}]", f"{others}[{selection.b.id!r}]"
+
+
+def fitting_lines(selection: Selection) -> list[str]:
+    """Python that defines `measure`, fitted as in the app."""
+    reference = "runs" if len(selection.readings) == 1 else "[*runs, *others]"
+    return [*measure_lines(selection), f"measure = measure.fit({reference})"]
 
 
 def measure_lines(selection: Selection) -> list[str]:
@@ -55,12 +78,26 @@ def measure_lines(selection: Selection) -> list[str]:
     ]
 
 
-def measure_words(selection: Selection) -> list[str] | None:
-    """The measure's flags, quoted for a shell; None if it exists only in Python."""
+def _measure_flags(selection: Selection) -> list[str] | None:
+    """None if it exists only in Python."""
     measure = _unfitted(selection)
-    if _supplied_name(selection) or _is_unsaved(measure):
-        return None
-    return list(map(shlex.quote, to_flags(measure)))
+    return None if _supplied_name(selection) or _is_unsaved(measure) else to_flags(measure)
+
+
+def _for_shell(word: str) -> str:
+    flag, equals, value = word.partition("=")
+    return f"{flag}={_quoted(value)}" if equals and flag.startswith("--") else _quoted(word)
+
+
+def _quoted(text: str) -> str:
+    """Control characters are spelled out, or pasting them would act as keys do."""
+    if text.replace("\n", "").isprintable():
+        return shlex.quote(text)
+    spelled = (
+        chr(byte) if 32 <= byte < 127 and byte not in b"\\'!" else f"\\{byte:03o}"
+        for byte in text.encode(errors="surrogatepass")
+    )
+    return f"$'{''.join(spelled)}'"
 
 
 def _unfitted(selection: Selection) -> Measure:

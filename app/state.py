@@ -20,6 +20,7 @@ from warplens.app.selection import Selection, Selector
 from warplens.errors import InputError
 from warplens.measures.settings import expand_shorthand
 
+ASIDE = 0.02  # A delay, in seconds: the page is drawn without waiting for a job that has any.
 _PATIENCE = 0.4  # Seconds to wait for all of a change's results, so as to send them as one.
 
 

@@ -1,7 +1,8 @@
 """What the command line prints."""
 
+import operator
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -59,14 +60,20 @@ def comparison_text(found: Explanation) -> str:
         rows["Left unpaired"] = "{:,} of A, {:,} of B".format(*map(len, result.skipped))
     if facts["approximation"] != "none":
         rows["Approximation"] = ", ".join(f"{k}: {v}" for k, v in facts["approximation"].items())
-    widths = [max(map(len, column)) for column in zip(*found.table, strict=True)]
     blocks = [
         list(dict.fromkeys([found.sentence, summarize(result)])),
         [f"{name:<19} {text}" for name, text in rows.items()],
-        ["  ".join(map(str.ljust, row, widths)).rstrip() for row in found.table],
+        aligned(found.table),
         [f"Caution: {each.sentence} {each.remedy}: {each.flags}" for each in found.cautions],
     ]
     return "\n\n".join("\n".join(map(_harmless, lines)) for lines in blocks if lines)
+
+
+def aligned(rows: Sequence[Sequence[str]], right: Container[int] = ()) -> list[str]:
+    """Never wrapped or cut short, so that no figure is lost in a pipe or a narrow window."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    pads = [str.rjust if k in right else str.ljust for k in range(len(widths))]
+    return ["  ".join(map(operator.call, pads, row, widths)).rstrip() for row in rows]
 
 
 @contextmanager

@@ -18,21 +18,25 @@ _WITHOUT_ORIGIN = ("cosine", "spherical")  # The zero vector has no direction.
 
 def usual_metric(kind: type[Measure], recipe: Measure) -> dict[str, Any]:
     """The recipe's, unless the measure declares one of its own, as soft-DTW does."""
-    has_own = kind.local_metric.key != Measure.local_metric.key
-    return to_settings((kind if has_own else recipe).local_metric, "local_metric")
+    settings = to_settings(recipe.local_metric, "local_metric")
+    if kind.local_metric.key == Measure.local_metric.key:
+        return settings
+    if "dimension_mask" not in settings:
+        return {"local_metric": kind.local_metric.key}
+    return settings | {"base_metric": kind.local_metric.key}
 
 
 def usual_values(measure: Measure, recipe: Measure, a: Trajectory, b: Trajectory) -> dict[str, Any]:
     """Where a declared default would be refused for this pair, a value that is not."""
-    usual, metric = {"normalize": recipe.values()["normalize"]}, measure.local_metric
-    if getattr(metric, "base_metric", metric).key in _WITHOUT_ORIGIN:
+    usual, settings = {"normalize": recipe.values()["normalize"]}, to_settings(measure)
+    if settings.get("base_metric", settings["local_metric"]) in _WITHOUT_ORIGIN:
         usual["gap"] = "1.0"
     for noun, rows in (("action", a.actions), ("reward", a.rewards)):
         if rows is not None and len(rows) == len(a):
             usual[f"{noun}_alignment"] = "state"
     if isinstance(measure, PointwiseMeasure) and not _can_compare(PointwiseMeasure(), a, b):
         usual["resample"] = "elapsed"
-    if getattr(metric, "divergence", None) == "symmetric_kl":
+    if settings.get("divergence") == "symmetric_kl":
         stds = np.concatenate([side.std[side.steps] for side in (a, b) if side.std is not None])
         if not stds.all():
             usual["min_std"] = round_up(float(stds[stds > 0].min()) if stds.any() else 1.0, 1)

@@ -8,13 +8,12 @@ from warplens.analysis.space_map import POOR_RESIDUAL, SpaceMap, fit_map
 from warplens.app.components import Verdict
 from warplens.app.files import Reading
 from warplens.app.jobs import Job
-from warplens.app.state import State
+from warplens.app.state import ASIDE, State
 from warplens.errors import InputError
 
 MAP_TITLES = {"procrustes": "Procrustes", "linear": "Linear"}
 
 _MAP_LABELS = {"procrustes": "Rotate B into A’s space (Procrustes)", "linear": "Map B linearly"}
-_FITTING_DELAY = 0.05  # Any delay will do: the refusal then shows without waiting for the maps.
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class WaysOut:
 
     def __init__(self, state: State, verdict: Verdict) -> None:
         self._state, self._verdict = state, verdict
-        self._fitting: Job[list[SpaceMap] | str] = state.new_job(_FITTING_DELAY)
+        self._fitting: Job[list[SpaceMap] | str] = state.new_job(ASIDE)
         self._maps: list[SpaceMap] | str | None = None
         self._ways: dict[str, _Way] = {}
         verdict.on_msg(lambda event: self._take(event.data["label"]))

@@ -61,6 +61,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}"
 
 
+def as_flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def followed_by(history: str | None, step: str) -> str:
     return f"{history}, then {step}" if history else step
 

@@ -22,7 +22,7 @@ from warplens.app.measure_settings import AppliedSettings
 from warplens.app.pages.compare_options import Options
 from warplens.app.selection import Selector
 from warplens.app.serve import serve
-from warplens.app.snippets import as_command, as_python
+from warplens.app.snippets import snippets
 from warplens.errors import Cancelled
 from warplens.measures import MEASURES
 from warplens.measures.settings import from_settings, to_settings
@@ -221,9 +221,9 @@ def test_copied_code_gives_the_very_same_number_under_any_measure(settings, caps
 
 def check_copied_code(selection, capsys):
     shown = selection.measure.compare(selection.a, selection.b).value
-    exec(as_python(selection), {})
+    exec(snippets(selection)["Python"], {})
     assert float(capsys.readouterr().out) == shown
-    program, *arguments = shlex.split(as_command(selection))
+    program, *arguments = shlex.split(snippets(selection)["command"])
     run = CliRunner().invoke(cli.app, [*arguments, "--json"], catch_exceptions=False)
     assert program == "warplens" and json.loads(run.stdout)["value"] == shown
 

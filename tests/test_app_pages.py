@@ -18,9 +18,9 @@ from headless import PATIENCE, Visit
 from test_app_browser import WARPLENS
 from tornado.websocket import WebSocketClosedError
 
+from warplens.analysis.summary import figure
 from warplens.app.components import Card, Component
 from warplens.app.long_jobs import STOPPED
-from warplens.app.pages.edit_words import _figure
 from warplens.app.shell import PAGES
 from warplens.io.writing import inert_text
 
@@ -124,7 +124,7 @@ def test_a_closed_tab_is_not_logged_but_other_faults_are(caplog):
 
 
 def test_one_step_is_singular():
-    assert [_figure("", "", n, "steps", "")["unit"] for n in (1, 2)] == ["step", "steps"]
+    assert [figure("", n, "", "steps")["unit"] for n in (1, 2)] == ["step", "steps"]
 
 
 @pytest.mark.parametrize("job", JOBS)

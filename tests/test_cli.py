@@ -121,6 +121,7 @@ def test_the_installed_command_works_from_any_folder(tmp_path):
     ("flags", "changes"),
     [
         ("--boundary subsequence", {"boundary": "subsequence", "window": None}),
+        ("--boundary open_end", {"boundary": "open_end", "window": None}),
         ("--multiscale-radius 3", {"multiscale_radius": 3, "window": None}),
         ("--space geometry=gaussian --local-metric cosine", {"local_metric": "cosine"}),
         ("--space geometry=manifold --local-metric cosine", {"local_metric": "cosine"}),

@@ -1,22 +1,24 @@
 """A space's dimension mask holds in the recommended recipe, through every door."""
 
 import json
+from typing import get_args
 
 import numpy as np
 import pytest
 
 import warplens as wl
 from warplens.app.measure_settings import AppliedSettings
+from warplens.data.space import Geometry
 from warplens.measures.settings import to_flags, to_python
 
 
-@pytest.mark.parametrize("geometry", [None, "euclidean", "spherical"])
+@pytest.mark.parametrize("geometry", [None, *get_args(Geometry)])
 def test_the_recipe_leaves_masked_dimensions_out(geometry, rng, run):
     states = rng.normal(size=(2, 30, 3))
 
     def pair(states, mask):
         space = wl.LatentSpace(geometry=geometry, dimension_mask=mask)
-        return [wl.Trajectory(each, space=space, id=k) for k, each in enumerate(states)]
+        return [wl.Trajectory(z, std=z**2, space=space, id=k) for k, z in enumerate(states)]
 
     narrow, masked = pair(states[..., ::2], None), pair(states, [True, False, True])
     right = pytest.approx(wl.recommended(*narrow).fit(narrow).distance(*narrow))
@@ -24,6 +26,8 @@ def test_the_recipe_leaves_masked_dimensions_out(geometry, rng, run):
     assert measure.distance(*masked) == right
     assert wl.explain(*masked).result.value == right
     assert AppliedSettings({}, *masked, {}).measure.fit(masked).distance(*masked) == right
+    soft = [AppliedSettings({"measure": "soft_dtw"}, *own, {}).measure for own in (masked, narrow)]
+    assert soft[0].distance(*masked) == pytest.approx(soft[1].distance(*narrow))
     assert eval(to_python(measure)).fit(masked).distance(*masked) == right
     wl.save(wl.Collection(masked), "masked.warplens")
     for flags in ("", " ".join(to_flags(measure))):

@@ -9,7 +9,7 @@ import typer
 from warplens.analysis.ensembles.branches import Branches
 from warplens.analysis.ensembles.comparison import STATISTICS, TAIL
 from warplens.analysis.ensembles.study import EnsembleStudy
-from warplens.analysis.ensembles.tables import Cells, branch_table, figures, particle_table
+from warplens.analysis.ensembles.tables import branch_table, figures, particle_table
 from warplens.analysis.ensembles.words import remarks
 from warplens.app import terminal
 from warplens.app.ensemble_inputs import MatchBy, Method, Weights, study_from_flags
@@ -110,11 +110,5 @@ def _lines(study: EnsembleStudy) -> Iterator[str]:
     yield from (study.sentence, *remarks(study), "")
     for figure in figures(study):
         yield f"{figure['label']:<19} {figure['exact']}  ({figure['note']})"
-    for table in branch_table(study), particle_table(study, _LISTED_PARTICLES):
-        yield from ("", *_aligned(table))
-
-
-def _aligned(table: Cells) -> Iterator[str]:
-    rows = [table[0], *table[1]]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    for heads, rows in branch_table(study), particle_table(study, _LISTED_PARTICLES):
+        yield from ("", *terminal.aligned([heads, *rows]))

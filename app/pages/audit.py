@@ -69,7 +69,7 @@ class AuditPage:
         self._is_current = False
         if (selection := self._state.selection) is None:
             return
-        runs = selection.readings[0].runs
+        runs = selection.runs
         if self._outcome and self._outcome.request.runs is not runs:
             self._outcome = None
         self._fields = self._describing(trajectory_fields, list(runs), key=runs)
@@ -114,7 +114,7 @@ class AuditPage:
         if selection.measure and selection.choices.settings:  # Else it is the recommended one.
             own = Own(tuple(selection.flat_settings.items()), selection.measure)
         twins = self._options.get("twins") == "true"
-        runs = selection.readings[0].runs
+        runs = selection.runs
         return Request(runs, (labels, groups, scores), names, selection.models, twins, own)
 
     def _toolbar(self, request: Request, fields: Fields) -> Iterator[Field]:

@@ -13,14 +13,12 @@ from warplens.app.fields import Checkbox, Field, Note, Select
 from warplens.app.jobs import Job
 from warplens.app.pages import audit_cards as cards
 from warplens.app.pages.audit_runs import check_auditable
-from warplens.app.state import State
+from warplens.app.state import ASIDE, State
 from warplens.data import Collection
 from warplens.errors import InputError
 from warplens.measures import Measure
 from warplens.measures.settings import to_settings
 from warplens.metrics import METRICS
-
-_DELAY = 0.02  # Seconds. The rest of the page does not wait for a job that has one.
 
 
 class Chooser:
@@ -32,7 +30,7 @@ class Chooser:
                 self._answers = complete(
                     self._answers | {key: text.split(",") if key == "ignore" else text}
                 )
-        self._choosing: Job[Advice] = state.new_job(_DELAY)
+        self._choosing: Job[Advice] = state.new_job(ASIDE)
         self._advice: Advice | None = None
         self._runs: Collection | None = None
         self._is_current = False

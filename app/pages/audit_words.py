@@ -5,10 +5,11 @@ from typing import Any
 
 from warplens.analysis.audit.fields import AUTO
 from warplens.analysis.audit.records import Audit, MeasureAudit
-from warplens.app.loading_code import loading_lines, loading_words, quoted
+from warplens.analysis.summary import figure
+from warplens.app.loading_code import flags_of, keywords_of
 from warplens.app.pages.audit_runs import Outcome
 from warplens.app.selection import Selection
-from warplens.app.snippets import measure_lines, measure_words
+from warplens.app.snippets import code_for, measure_lines
 
 # By the kind of evidence, as `MeasureAudit.merit` ranks them.
 _MERITS: dict[float, tuple[str, str, str]] = {
@@ -27,37 +28,29 @@ def figures(audit: Audit) -> list[dict[str, Any]]:
     if audit.baseline_wins:
         shown.reverse()
     if (lead := audit.lead) and audit.chance is not None:
-        note = (
-            "no interval"
-            if math.isnan(lead.low)
-            else f"95% interval {_points(lead.low)} to {_points(lead.high)}"
-        )
-        shown.append(
-            _figure("lead", "Lead over the baseline", lead.value, _points(lead.value), note)
-            | {"unit": "points"}
-        )
-        shown.append(
-            _figure(
-                "chance", "Chance", audit.chance, f"{audit.chance:.1%}", "a neighbour at random"
-            )
-        )
+        interval = f"95% interval {_points(lead.low)} to {_points(lead.high)}"
+        note = "no interval" if math.isnan(lead.low) else interval
+        shown += [
+            figure("Lead over the baseline", lead.value, note, "points", name="lead")
+            | {"text": _points(lead.value)},
+            figure("Chance", audit.chance, "a neighbour at random")
+            | {"text": f"{audit.chance:.1%}"},
+        ]
     cells = [found for each in audit.measures for found in each.sensitivity.values()]
     count, note = (
-        sum(found.is_surprising for found in cells),
+        sum(each.is_surprising for each in cells),
         f"of {len(cells):,} responses to a change",
     )
-    return [*shown, _figure("surprises", "Not as expected", count, str(count), note)]
+    return [*shown, figure("Not as expected", count, note, name="surprises")]
 
 
 def _best(role: str, found: MeasureAudit) -> dict[str, Any]:
     """The figure by which it is the best."""
     label, form, unit = _MERITS[found.merit[0]]
-    value = found.merit[1] if found.merit[0] else math.nan
-    return _figure(role, f"{label} {role}", value, form.format(value), found.name) | {"unit": unit}
-
-
-def _figure(name: str, label: str, value: float, text: str, note: str) -> dict[str, Any]:
-    return {"name": name, "label": label, "exact": repr(value), "text": text, "note": note}
+    value = found.merit[1] if found.merit[0] else None
+    return figure(f"{label} {role}", value, found.name, unit, name=role) | {
+        "text": form.format(value)
+    }
 
 
 def _points(share: float) -> str:
@@ -70,22 +63,14 @@ def snippets(selection: Selection, outcome: Outcome) -> dict[str, str]:
     if len(selection.readings) > 1 or request.models.keys() & set(request.names):
         return {}
     roles = zip(("labels", "groups", "scores"), request.fields, strict=True)
-    fields = {role: name for role, name in roles if name != AUTO}
+    options: dict[str, Any] = {role: name for role, name in roles if name != AUTO}
+    options |= {"twins": True} if request.twins else {}
     measures = ["measure"] * outcome.is_added + list(map(repr, outcome.names))
-    keywords = "".join(f", {role}={name!r}" for role, name in fields.items())
     python = [
-        *loading_lines(selection.opened),
         *(measure_lines(selection) if outcome.is_added else ()),
         f"measures = [{', '.join(measures)}]",
-        f"audit = wl.audit(runs, measures{keywords}{', twins=True' * request.twins})",
+        f"audit = wl.audit(runs, measures{keywords_of(options)})",
         "print(audit.sentence)",
     ]
-    code = {"Python": "\n".join(python)}
-    own = measure_words(selection) if outcome.is_added else []
-    if own is None or selection.readings[0].file.is_in_memory:
-        return code
-    flags = [f"--{role}={name}" for role, name in fields.items()]
-    flags += [f"--measures={','.join(request.names)}"] * bool(request.names)
-    flags += ["--twins"] * request.twins
-    reading = loading_words(selection.opened, with_pair=False)
-    return code | {"command": " ".join(["warplens audit", *reading, *map(quoted, flags), *own])}
+    command = ["audit", *flags_of(options | {"measures": ",".join(request.names) or None})]
+    return code_for(selection, python, command, with_measure=outcome.is_added)

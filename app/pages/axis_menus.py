@@ -4,11 +4,19 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
 
-from warplens.analysis.projection import coordinate_names
+from warplens.analysis.projection import coordinate_names, default_keys
 from warplens.app.fields import Select
 from warplens.data import Trajectory
 
 _MOST_LISTED_AXES = 1024
+
+
+def axis_keys(
+    run: Trajectory, x: str | None, y: str | None, usual: tuple[str, str] | None = None
+) -> tuple[str, str]:
+    """One that was not chosen, or that these trajectories lack, gives way to the usual one."""
+    names, usual = coordinate_names(run), usual or default_keys(run.dim)
+    return x if x in names else usual[0], y if y in names else usual[1]
 
 
 def axis_menus(

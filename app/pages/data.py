@@ -6,11 +6,10 @@ from typing import Any
 
 from warplens.analysis.health import Finding, check_health
 from warplens.analysis.preview import Preview, preview
-from warplens.analysis.projection import coordinate_names, default_keys
 from warplens.app.components import Form, Grid, Sheet, Verdict
 from warplens.app.fields import Field, Switch
 from warplens.app.jobs import Job
-from warplens.app.pages.axis_menus import axis_menus
+from warplens.app.pages.axis_menus import axis_keys, axis_menus
 from warplens.app.pages.data_downloads import Downloads
 from warplens.app.pages.data_forms import health_fields, reading_fields, space_fields
 from warplens.app.pages.data_subject import Subject
@@ -105,6 +104,4 @@ class DataPage:
             )
 
     def _axis_keys(self, subject: Subject) -> tuple[str, str]:
-        names, usual = coordinate_names(subject.first), default_keys(subject.first.dim)
-        x, y = (self._view.get(f"preview_{axis}", "") for axis in "xy")
-        return x if x in names else usual[0], y if y in names else usual[1]
+        return axis_keys(subject.first, self._view.get("preview_x"), self._view.get("preview_y"))

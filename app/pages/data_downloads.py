@@ -10,7 +10,7 @@ from warplens.app.fields import Field, Message, Note
 from warplens.app.files import Reading
 from warplens.app.jobs import Job
 from warplens.app.sheet_fields import Download
-from warplens.app.state import State
+from warplens.app.state import ASIDE, State
 from warplens.data import Collection
 from warplens.io import save
 
@@ -21,7 +21,6 @@ _FORMATS = (
     (".npz", "npz", "End to end"),
 )
 _PIECE_BYTES = 2**22
-_WRITING_DELAY = 0.01  # Any delay will do: the page then shows at once that it is writing.
 
 
 @dataclass(frozen=True)
@@ -35,7 +34,7 @@ class _Order:
 class Downloads:
     def __init__(self, state: State) -> None:
         self._state, self._numbers = state, count()
-        self._writing: Job[BytesIO] = state.new_job(_WRITING_DELAY)
+        self._writing: Job[BytesIO] = state.new_job(ASIDE)
         self._order: _Order | None = None
         self._written: BytesIO | None = None
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from warplens.analysis.health import Finding
 from warplens.analysis.overview import Overview, overview
+from warplens.analysis.summary import figure
 from warplens.data import Collection
 from warplens.names import counted
 
@@ -49,11 +50,11 @@ class Summary:
                 "note": "median between steps",
             }
         return [
-            _count("Trajectories", facts.trajectories, labels),
-            _count("Steps", facts.steps, lengths),
-            _count("Dimensions", facts.dimensions[-1], columns),
+            figure("Trajectories", facts.trajectories, labels),
+            figure("Steps", facts.steps, lengths),
+            figure("Dimensions", facts.dimensions[-1], columns),
             {"name": "interval", "label": "Interval", **interval},
-            _count("Findings", None if findings is None else len(findings), "of the health check"),
+            figure("Findings", None if findings is None else len(findings), "of the health check"),
         ]
 
 
@@ -67,8 +68,3 @@ def summarize(runs: Collection) -> Summary:
         masked=sum(int(np.count_nonzero(~run.mask)) for run in runs if run.mask is not None),
         interval=float(np.median(known)) if len(known) else None,
     )
-
-
-def _count(label: str, count: int | None, note: str) -> dict[str, Any]:
-    shown = {} if count is None else {"text": f"{count:,}", "exact": str(count)}
-    return {"name": label.lower(), "label": label, "note": note, **shown}

@@ -7,31 +7,30 @@ from functools import lru_cache, partial
 from typing import Any
 
 from warplens import assets
-from warplens.analysis.projection import coordinate_names, default_keys
 from warplens.app.components import Form, Grid, Sheet, Verdict
 from warplens.app.fields import Button, Field, Note
-from warplens.app.files import Reading
+from warplens.app.files import Reading, pooled
 from warplens.app.jobs import Job
 from warplens.app.long_jobs import STOPPED, LongJob
 from warplens.app.pages import edit_drafts as drafts
-from warplens.app.pages.axis_menus import axis_menus
+from warplens.app.pages.axis_menus import axis_keys, axis_menus
 from warplens.app.pages.data_downloads import Downloads
 from warplens.app.pages.edit_drafts import Draft
 from warplens.app.pages.edit_forms import Controls, Groups
 from warplens.app.pages.edit_history import History
 from warplens.app.pages.edit_sketches import Review, review
-from warplens.app.pages.edit_words import as_python, figures, sentence
+from warplens.app.pages.edit_words import figures, sentence, snippets
 from warplens.app.plots.sketch import SketchPlot
 from warplens.app.selection import Selection
-from warplens.app.state import State
+from warplens.app.state import ASIDE, State
 from warplens.app.ways_out import WaysOut
 from warplens.data import Collection, Trajectory
 from warplens.edit.canvas import Canvas
 from warplens.edit.matching import Matching
 from warplens.edit.plausibility import Transitions, exemplar
 from warplens.errors import InputError
+from warplens.measures.recipe import admitting
 
-_PREPARING_DELAY = 0.01  # Any delay will do: the preview then shows without waiting.
 _SEARCHING_DELAY = 0.2  # Longer than a dragged slider pauses.
 
 
@@ -43,7 +42,7 @@ class EditPage:
         self._drafting: Job[Draft] = state.new_job()
         self._drafting_many: LongJob[Draft] = LongJob(state)
         self._reviewing: Job[Review] = state.new_job()
-        self._preparing: Job[Transitions | str] = state.new_job(_PREPARING_DELAY)
+        self._preparing: Job[Transitions | str] = state.new_job(ASIDE)
         self._searching: Job[tuple[Trajectory, float] | None] = state.new_job(_SEARCHING_DELAY)
         self._canvas, self._groups = lru_cache(1)(Canvas), lru_cache(1)(drafts.groups)
         self._draft: Draft | None = None
@@ -93,9 +92,7 @@ class EditPage:
             sentence=sentence(draft, scores) if draft else STOPPED * is_stopped,
             figures=list(figures(draft, scores, self._nearest)) if draft else [],
             problem=problem or "",
-            snippets={"Python": as_python(selection, draft, iterations)}
-            if selection and draft
-            else {},
+            snippets=snippets(selection, draft, iterations) if selection and draft else {},
         )
         self._ways_out.draw()
         self._drafting_many.bar.visible = draft is None
@@ -130,8 +127,7 @@ class EditPage:
         self._pair_ids = ids
 
     def _axis_keys(self, a: Trajectory) -> tuple[str, str]:
-        names, (x, y), options = coordinate_names(a), default_keys(a.dim), self._history.options
-        return options.x if options.x in names else x, options.y if options.y in names else y
+        return axis_keys(a, self._history.options.x, self._history.options.y)
 
     def _look(self, name: str, key: str) -> None:
         self._history.change(**{name.removeprefix("edit_"): key})
@@ -156,14 +152,10 @@ class EditPage:
         self._state.go_to("compare")
 
 
-def _pooled(readings: tuple[Reading, ...]) -> list[Trajectory]:
-    return [run for reading in readings for run in reading.runs]
-
-
 def _prepared(readings: tuple[Reading, ...], example: Trajectory) -> Transitions | str:
     """Or why there are none."""
     try:
-        transitions = Transitions(_pooled(readings), model=readings[0].file.transition_model)
+        transitions = Transitions(pooled(readings), model=readings[0].file.transition_model)
         transitions.score(example)  # The first score calibrates, which takes the longest.
     except InputError as error:
         return str(error)
@@ -172,6 +164,6 @@ def _prepared(readings: tuple[Reading, ...], example: Trajectory) -> Transitions
 
 def _nearest(draft: Draft, readings: tuple[Reading, ...]) -> tuple[Trajectory, float] | None:
     with suppress(InputError):  # The measure may need what the result lacks, such as actions.
-        runs = _pooled(readings)
-        return exemplar(draft.result, runs, drafts.admitting(draft.measure, draft.result, runs))
+        runs = pooled(readings)
+        return exemplar(draft.result, runs, admitting(draft.measure, draft.result, runs))
     return None

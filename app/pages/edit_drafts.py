@@ -20,6 +20,7 @@ from warplens.edit.splicing import Seams
 from warplens.edit.transferring import transfer, transferred
 from warplens.errors import InputError
 from warplens.measures import Measure
+from warplens.measures.recipe import admitting, without_window
 
 _GROUPS: dict[str, tuple[str, Callable[[Trajectory], object]]] = {
     "label": ("A’s label", lambda run: run.label),
@@ -91,10 +92,10 @@ def draft_of_many(selection: Selection, options: Options, pair: Draft | None) ->
     a, b, measure = selection.a, selection.b, selection.measure
     assert measure is not None
     if pair:
-        members = list(selection.readings[-1].runs)
+        members = list(selection.others)
         measure = admitting(measure, a, members)
         check_affordable(measure, members, len(members))
-        results = transfer(pair.a, selection.readings[-1].runs, measure)
+        results = transfer(pair.a, selection.others, measure)
         return replace(
             pair, result=results[str(b.id)], results=list(results), members=members, measure=measure
         )
@@ -103,8 +104,9 @@ def draft_of_many(selection: Selection, options: Options, pair: Draft | None) ->
     try:
         average = _averaged(members, measure, options)
     except InputError:
-        if measure is (measure := _without_window(measure)):
+        if not measure.values().get("window"):
             raise
+        measure = without_window(measure)
         average = _averaged(members, measure, options)
     result = average.trajectory
     return Draft("average", a, b, measure, result, [result], members, average=average)
@@ -112,7 +114,7 @@ def draft_of_many(selection: Selection, options: Options, pair: Draft | None) ->
 
 def groups(selection: Selection) -> dict[str, tuple[str, list[Trajectory]]]:
     """The title and members of each set that can be averaged, none of them twice."""
-    runs = recorded(list(selection.readings[0].runs))
+    runs = recorded(list(selection.runs))
     found: dict[tuple[Trajectory, ...], tuple[str, str]] = {}
     for key, (title, trait) in _GROUPS.items():
         own = trait(selection.a)
@@ -122,24 +124,10 @@ def groups(selection: Selection) -> dict[str, tuple[str, list[Trajectory]]]:
     return {key: (title, list(members)) for members, (key, title) in found.items()}
 
 
-def admitting(measure: Measure, one: Trajectory, others: Sequence[Trajectory]) -> Measure:
-    """The window was chosen for A and B, and may leave other pairs no path."""
-    try:
-        for other in others if measure.values().get("window") else ():
-            measure.check(one, other)
-    except InputError:
-        return _without_window(measure)
-    return measure
-
-
 def marks_of(run: Trajectory) -> dict[str, Any]:
     """The keywords with which `transfer` carries them."""
     segments = {name: as_ranges(covered) for name, covered in checked_segments(run).items()}
     return {"events": checked_events(run), "segments": segments}
-
-
-def _without_window(measure: Measure) -> Measure:
-    return measure.replace(window=None) if measure.values().get("window") else measure
 
 
 def _averaged(members: Sequence[Trajectory], measure: Measure, options: Options) -> Barycenter:

@@ -6,10 +6,11 @@ from functools import partial
 from itertools import count
 from typing import Any
 
+from warplens.app.choices import parse_count
 from warplens.app.fields import Button, Checkbox, Field, Note, Number, Select, Switch
 from warplens.app.pages.edit_drafts import Draft
 from warplens.app.pages.edit_history import History
-from warplens.app.pages.edit_options import OPERATIONS, TARGETS, Mark, parse, parse_count
+from warplens.app.pages.edit_options import OPERATIONS, TARGETS, Mark, parse
 from warplens.app.selection import Selection
 from warplens.app.sheet_fields import Finding, Text
 from warplens.app.state import State

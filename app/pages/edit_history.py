@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from warplens.app.choices import Choices
-from warplens.app.files import DataFile, unused
+from warplens.app.files import DataFile, pooled, unused
 from warplens.app.pages.edit_drafts import Draft
 from warplens.app.pages.edit_options import Options
 from warplens.app.selection import Selection
@@ -56,7 +56,7 @@ class History:
         state, old = self._state, selection.readings[0].file
         if selection is not state.selection:  # The second half of a double click.
             return
-        runs = list(dict.fromkeys(run for reading in selection.readings for run in reading.runs))
+        runs = list(dict.fromkeys(pooled(selection.readings)))
         labelled = dict(zip(draft.members, draft.results, strict=False))
         labelled = labelled if draft.operation == "transfer" else {}
         runs += [] if labelled else [draft.result]

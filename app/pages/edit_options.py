@@ -1,13 +1,12 @@
 """What a visitor has asked of the Edit page, and its form in a URL."""
 
-import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, NamedTuple
 
-from warplens.app.choices import one_of, parse_each
+from warplens.app.choices import one_of, parse_count, parse_each
 from warplens.app.overrides import parse_names, spelled
 from warplens.checks import as_number
 from warplens.data import Trajectory
@@ -77,12 +76,6 @@ class Options:
 def parse(name: str, text: str) -> Any:
     """Empty text gives the default."""
     return _PARSERS[name](name, text) if text.strip() else getattr(Options, name)
-
-
-def parse_count(name: str, text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}", text.strip()):
-        raise InputError(f"{name} must be a whole number from 0, not {text[:60]!r}.")
-    return int(text)
 
 
 def _share(name: str, text: str) -> float:

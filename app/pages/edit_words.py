@@ -5,17 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from warplens.analysis.summary import quantity
-from warplens.app.loading_code import VARIABLES, loading_lines
+from warplens.analysis.summary import figure, quantity
 from warplens.app.pages.edit_drafts import Draft, marks_of
 from warplens.app.selection import Selection
-from warplens.app.snippets import measure_lines
+from warplens.app.snippets import code_for, collection_code, fitting_lines, pair_code
 from warplens.data import Trajectory
 from warplens.edit.plausibility import Feasibility
 from warplens.edit.records import RECORD
 from warplens.names import counted
-
-Figure = dict[str, Any]
 
 
 def sentence(draft: Draft, scores: Sequence[Feasibility]) -> str:
@@ -50,46 +47,45 @@ def sentence(draft: Draft, scores: Sequence[Feasibility]) -> str:
 
 def figures(
     draft: Draft, scores: Sequence[Feasibility], nearest: tuple[Trajectory, float] | None
-) -> Iterator[Figure]:
+) -> Iterator[dict[str, Any]]:
     result, made, measure = draft.result, draft.result.metadata[RECORD], draft.measure
     if draft.operation == "transfer":
         records = [each.metadata[RECORD] for each in draft.results]
         shares = [share for own in records for share in own["confidence"].values()]
         whither = "to B" if len(records) == 1 else f"to {len(records):,} trajectories"
-        yield _figure("moved", "Transferred", len(shares), "", f"marks, {whither}")
+        yield figure("Transferred", len(shares), f"marks, {whither}", name="moved")
         lost = sum(len(own["lost"]) for own in records)
-        yield _figure("lost", "Left behind", lost, "", "on unmatched parts")
+        yield figure("Left behind", lost, "on unmatched parts", name="lost")
         for name, pick in ("Mean", np.mean), ("Least", np.min):
-            figure = _figure(name.lower(), f"{name} confidence", None, "", "1 at no local cost")
-            yield figure | (_value(float(pick(shares))) if shares else {"text": "–"})
+            share = float(pick(shares)) if shares else None
+            yield figure(
+                f"{name} confidence", share, "1 at no local cost", name=name.lower(), absence="–"
+            )
         return
-
     labels = ["Implausible", *["Implausible by index"] * bool(draft.by_index)]
     for place, (name, label) in enumerate(zip(["implausible", "by_index"], labels, strict=False)):
         own = scores[place].scores if scores else np.empty(0)
         note = f"worst score {np.nanmax(own, initial=0):.2f}; the limit is 1" if scores else ""
-        yield _figure(name, label, int((own > 1).sum()) if scores else None, "steps", note)
+        yield figure(label, int((own > 1).sum()) if scores else None, note, "steps", name=name)
     if draft.seams:
         unit = measure.local_metric.unit
-        yield _figure("seam", "Cost of the cut", made["cost"], unit, "mean around it")
+        yield figure("Cost of the cut", made["cost"], "mean around it", unit, name="seam")
     if draft.average:
         first, last = made["objective"][0], made["objective"][-1]
         note = f"from {quantity(first)}, in {counted(len(made['objective']) - 1, 'iteration')}"
-        yield _figure("objective", "Objective", last, measure.unit, note)
+        yield figure("Objective", last, note, measure.unit)
     lasts = "no timestamps"
     if result.times is not None:
         lasts = f"lasting {quantity(float(np.ptp(result.clock)), 's')}"
-    yield _figure("length", "Length", len(result), "steps", lasts)
+    yield figure("Length", len(result), lasts, "steps")
     run, distance = nearest or (None, None)
-    yield _figure(
-        "exemplar", "Nearest real one", distance, measure.unit, str(run.id) if run else ""
+    yield figure(
+        "Nearest real one", distance, str(run.id) if run else "", measure.unit, name="exemplar"
     )
 
 
-def as_python(selection: Selection, draft: Draft, iterations: int) -> str:
-    names, made = VARIABLES[: len(selection.readings)], draft.result.metadata[RECORD]
-    reference = "runs" if len(names) == 1 else "[*runs, *others]"
-    a, b = f"{names[0]}[{draft.a.id!r}]", f"{names[-1]}[{draft.b.id!r}]"
+def snippets(selection: Selection, draft: Draft, iterations: int) -> dict[str, str]:
+    (a, b), made = pair_code(selection), draft.result.metadata[RECORD]
     match draft.operation:
         case "blend":
             call = f"blend({a}, {b}, measure, {made['weight']}, timing={made['timing']})"
@@ -99,15 +95,14 @@ def as_python(selection: Selection, draft: Draft, iterations: int) -> str:
             call = f"splice({a}, {b}, measure, {tuple(made['cut'])}, fade={made['fade']})"
         case "transfer":
             marks = ", ".join(f"{kind}={own!r}" for kind, own in marks_of(draft.a).items())
-            call = f"transfer({a}, {b if len(draft.results) == 1 else names[-1]}, measure, {marks})"
+            targets = b if len(draft.results) == 1 else collection_code(selection)[1]
+            call = f"transfer({a}, {targets}, measure, {marks})"
         case _:
-            is_whole = len(draft.members) == len(selection.readings[0].runs)
+            is_whole = len(draft.members) == len(selection.runs)
             members = "runs" if is_whole else f"runs[{made['inputs']!r}]"
             call = f"barycenter({members}, measure, {iterations}).trajectory"
-    windowless = ".replace(window=None)" * (draft.measure is not selection.measure)
-    fitting = f"measure = measure.fit({reference}){windowless}"
-    lines = *loading_lines(selection.opened), *measure_lines(selection), fitting
-    return "\n".join([*lines, f"edit = wl.{call}"])
+    used = selection if draft.measure is selection.measure else selection.without_window()
+    return code_for(used, [*fitting_lines(used), f"edit = wl.{call}"])
 
 
 def _transferred(draft: Draft) -> str:
@@ -123,16 +118,3 @@ def _transferred(draft: Draft) -> str:
         f"{counted(len(moved), 'mark')} of A carried to B{left}; "
         f"the least sure is “{str(weakest)[:40]}”, at a confidence of {moved[weakest]:.2f}."
     )
-
-
-def _figure(name: str, label: str, value: float | None, unit: str, note: str) -> Figure:
-    shown = {} if value is None else _value(value)
-    unit = "step" if (value, unit) == (1, "steps") else unit
-    return {"name": name, "label": label, "unit": unit, "note": note, **shown}
-
-
-def _value(value: float) -> Figure:
-    return {
-        "text": f"{value:,}" if isinstance(value, int) else quantity(value),
-        "exact": repr(value),
-    }

@@ -128,7 +128,7 @@ class EnsemblePage:
         elif old.a.id != new.a.id and not (options.a and groups.holds(options.a, new.a)):
             self._options = replace(options, a=None, b=None)
         elif old.b.id != new.b.id and not (options.b and groups.holds(options.b, new.b)):
-            self._options = replace(options, b=groups.kin(new.readings[-1].runs, new.b))
+            self._options = replace(options, b=groups.kin(new.others, new.b))
 
     def _seek(self, selection: Selection) -> bool:
         """Unless A was chosen, go to the worst episode that branches. True if it went."""
@@ -149,7 +149,7 @@ class EnsemblePage:
 
     def _open_episode(self, id: str) -> None:
         if selection := self._state.selection:
-            runs, others = selection.readings[0].runs, selection.readings[-1].runs
+            runs, others = selection.runs, selection.others
             if group := self._controls.episodes(runs, others).get(id):
                 self._options = replace(self._options, a=None, b=None)
                 is_inside = groups.holds(group, selection.b)
@@ -163,7 +163,7 @@ class EnsemblePage:
             self._options = replace(self._options, a=subject.a, b=subject.b)
             self._state.page = "compare"
             # Compare takes A from A's file, which two of B's particles may not be in.
-            self._choose(a if a in selection.readings[0].runs else selection.a, b)
+            self._choose(a if a in selection.runs else selection.a, b)
 
     def _choose(self, a: Trajectory, b: Trajectory) -> None:
         self._opened = a.id, b.id

@@ -1,19 +1,24 @@
 """The Ensemble page's controls, and the code that does what they say."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from functools import lru_cache, partial
 
 from warplens.analysis.ensembles import groups
 from warplens.analysis.ensembles.comparison import METHODS
 from warplens.app.fields import Field, Note, Select
-from warplens.app.loading_code import VARIABLES, loading_lines, loading_words, quoted
+from warplens.app.loading_code import (
+    flags_of,
+    keywords_of,
+)
 from warplens.app.pages.ensemble_findings import Episode, Subject
 from warplens.app.pages.ensemble_options import Options
 from warplens.app.selection import Selection
 from warplens.app.sheet_fields import Text
-from warplens.app.snippets import measure_lines, measure_words, snippets
-from warplens.measures.settings import to_settings
+from warplens.app.snippets import (
+    code_for,
+    collection_code,
+    fitting_lines,
+)
 
 _GROUP_HELP = "An id, a pattern with *, or label:NAME."
 
@@ -30,7 +35,7 @@ class Controls:
         subject: Subject | None,
         survey: Mapping[str, Episode],
     ) -> Iterator[Field]:
-        runs, others = selection.readings[0].runs, selection.readings[-1].runs
+        runs, others = selection.runs, selection.others
         a, b = (subject.a, subject.b) if subject else (options.a or "", options.b or "")
         if episodes := self.episodes(runs, others):
             chosen = a if episodes.get(a) == b else ""
@@ -67,7 +72,7 @@ class Controls:
         weights = options.weights or groups.usual_weights(particles)
         help = "A field of the file, or a number for each of B’s particles, with commas."
         yield self._text(options, "weights", "Weights", weights, help, fields)
-        if subject and _dropped_settings(selection, subject):
+        if subject and _lacks_window(selection, subject):
             yield Note(name="no_window", lines=["No window, since the particles’ lengths differ."])
 
     def _text(
@@ -86,35 +91,21 @@ class Controls:
 
 
 def ensemble_snippets(selection: Selection, options: Options, subject: Subject) -> dict[str, str]:
-    dropped = _dropped_settings(selection, subject)
-    selection = replace(
-        selection, settings=[s for s in selection.settings if s.name not in dropped]
-    )
-    names, method = VARIABLES[: len(selection.readings)], options.method or "pairwise"
+    selection = selection.without_window() if _lacks_window(selection, subject) else selection
+    (runs, others), method = collection_code(selection), options.method or "pairwise"
     given = {name: text for name in ("weights", "match_by") if (text := getattr(options, name))}
-    keywords = "".join(f", {name}={text!r}" for name, text in given.items())
-    reference = "runs" if len(names) == 1 else "[*runs, *others]"
-    first, *loading = loading_lines(selection.opened)
     python = [
-        first,
-        "from warplens.analysis.ensembles.groups import ensembles_of",
-        *loading,
-        *measure_lines(selection),
-        f"x, y = ensembles_of({names[0]}, {subject.a!r}, {names[-1]}, {subject.b!r}{keywords})",
-        f"study = wl.study_ensembles(x, y, measure.fit({reference}), {method!r})",
+        "from warplens.analysis.ensembles.groups import ensembles_of\n",
+        *fitting_lines(selection),
+        f"x, y = ensembles_of({runs}, {subject.a!r}, {others}, {subject.b!r}{keywords_of(given)})",
+        f"study = wl.study_ensembles(x, y, measure, {method!r})",
         "print(study.comparison.value)",
     ]
-    if "command" not in snippets(selection):
-        return {"Python": "\n".join(python)}
-    words = list(loading_words(selection.opened, with_pair=False))
-    flags = {"a": subject.a, "b": subject.b, "method": method} | given
-    words += [f"--{name.replace('_', '-')}={quoted(text)}" for name, text in flags.items()]
-    words += measure_words(selection) or ()
-    return {"Python": "\n".join(python), "command": " ".join(["warplens ensemble", *words])}
+    flags = flags_of({"a": subject.a, "b": subject.b, "method": method} | given)
+    return code_for(selection, python, ["ensemble", *flags])
 
 
-def _dropped_settings(selection: Selection, subject: Subject) -> set[str]:
-    """Those of a recommended window that does not suit all the particles."""
-    assert selection.measure is not None
-    asked, used = to_settings(selection.measure), to_settings(subject.distances.measure)
-    return {name for name in asked if asked[name] != used.get(name)}
+def _lacks_window(selection: Selection, subject: Subject) -> bool:
+    """Whether the sidebar has one that does not suit all the particles."""
+    has_one = selection.without_window() is not selection
+    return has_one and subject.distances.measure.values().get("window") is None

@@ -16,17 +16,15 @@ from warplens.app.long_jobs import LongJob
 from warplens.app.pages.ensemble_options import Options
 from warplens.app.pages.ensemble_views import Picture, picture_of
 from warplens.app.selection import Selection
-from warplens.app.state import State
+from warplens.app.state import ASIDE, State
 from warplens.app.workload import check_affordable, pair_work
 from warplens.data import Ensemble
 from warplens.errors import InputError
-from warplens.measures.windows import WINDOWS
+from warplens.measures.recipe import have_one_size
 
 _BUDGET = 8e9  # Cells × dimensions of a first answer: a few tenths of a second.
 _FEWEST_SAMPLED, _MOST_SAMPLED = 24, 300
 _MOST_EPISODES = 500
-_SOON = 0.02  # Seconds. The page does not wait for a job with any delay.
-_WINDOW_SETTINGS = {"window", *(name for kind in WINDOWS.values() for name in kind.parameters())}
 
 
 class Subject(NamedTuple):
@@ -72,8 +70,8 @@ class Finder:
         self._first: Job[EnsembleStudy] = state.new_job()
         self.whole: LongJob[EnsembleStudy] = LongJob(state)
         self._picturing: Job[Picture] = state.new_job()
-        self._aligning: Job[Alignments] = state.new_job(_SOON)
-        self._surveying: Job[dict[str, Episode]] = state.new_job(_SOON)
+        self._aligning: Job[Alignments] = state.new_job(ASIDE)
+        self._surveying: Job[dict[str, Episode]] = state.new_job(ASIDE)
         self._ensembles = lru_cache(1)(groups.ensembles_of)
         self._distances: Distances | None = None
         self._measured: object = None
@@ -109,16 +107,14 @@ class Finder:
     def _subject(
         self, selection: Selection, a: str | None, b: str | None, *more: str | None
     ) -> Subject:
-        assert selection.measure is not None
-        runs, others = selection.readings[0].runs, selection.readings[-1].runs
+        runs, others = selection.runs, selection.others
         a, b = (
             a or str(selection.a.id),
             b or groups.usual_group(runs, selection.a, others, selection.b),
         )
         x, y = self._ensembles(runs, a, others, b, *more)
-        measure = selection.measure
-        if _WINDOW_SETTINGS.isdisjoint(selection.choices.settings):
-            measure = groups.without_unfit_window(measure, x, y)
+        measure = (selection if have_one_size((*x, *y)) else selection.for_any_pair()).measure
+        assert measure is not None
         # Other weights, or another method, need no new distances.
         measured = measure.describe(), x.particles, y.particles
         if self._distances is None or measured != self._measured:
@@ -135,7 +131,7 @@ def _study(subject: Subject, method: str, most: int) -> EnsembleStudy:
 def _survey(selection: Selection) -> dict[str, Episode]:
     """The first episodes of a file, for as many as are quick to look at."""
     assert selection.measure is not None
-    runs, others = selection.readings[0].runs, selection.readings[-1].runs
+    runs, others = selection.runs, selection.others
     found, left = {}, _BUDGET
     for a, b in list(groups.episodes(runs, others).items())[:_MOST_EPISODES]:
         try:

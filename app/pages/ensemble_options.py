@@ -6,8 +6,9 @@ from functools import partial
 from typing import Any
 
 from warplens.analysis.ensembles.comparison import METHODS
-from warplens.analysis.projection import TIME, coordinate_names, default_keys
+from warplens.analysis.projection import TIME
 from warplens.app.choices import one_of, parse_each
+from warplens.app.pages.axis_menus import axis_keys
 from warplens.data import Trajectory
 
 PREFIX = "ensemble_"
@@ -49,8 +50,4 @@ class Options:
 
     def axis_keys(self, run: Trajectory) -> tuple[str, str]:
         """Branches show best over time, unless the states fit on a page."""
-        names, (x, y) = (
-            coordinate_names(run),
-            (TIME, "pc1") if run.dim > 2 else default_keys(run.dim),
-        )
-        return self.x if self.x in names else x, self.y if self.y in names else y
+        return axis_keys(run, self.x, self.y, (TIME, "pc1") if run.dim > 2 else None)

@@ -8,13 +8,12 @@ import numpy as np
 
 from warplens import assets
 from warplens.analysis.curves import curves_of
-from warplens.analysis.projection import coordinate_names, default_keys
 from warplens.app.catalogue import Pager
 from warplens.app.components import Catalogue, Form, Grid, Verdict
 from warplens.app.fields import Note, Switch
 from warplens.app.jobs import Job
 from warplens.app.long_jobs import STOPPED
-from warplens.app.pages.axis_menus import axis_menus
+from warplens.app.pages.axis_menus import axis_keys, axis_menus
 from warplens.app.pages.explore_clusters import ClustersView
 from warplens.app.pages.explore_corridors import CorridorsView
 from warplens.app.pages.explore_review import ReviewView
@@ -129,9 +128,7 @@ class ExplorePage:
         return subject
 
     def _axis_keys(self, subject: Subject) -> tuple[str, str]:
-        names, usual = coordinate_names(subject.a), default_keys(subject.a.dim)
-        x, y = self._options["x"], self._options["y"]
-        return x if x in names else usual[0], y if y in names else usual[1]
+        return axis_keys(subject.a, self._options["x"], self._options["y"])
 
     def _look(self, menu: str, key: str) -> None:
         self._options.set(**{menu[-1]: key})

@@ -12,6 +12,7 @@ from warplens.analysis.curves import Curves
 from warplens.analysis.ordered_matrix import PooledMatrix
 from warplens.app.catalogue import Handling, Save
 from warplens.app.fields import Field, Select
+from warplens.app.loading_code import flags_of, keywords_of
 from warplens.app.pages.explore_subject import Population, Subject
 from warplens.app.pages.explore_survey import COLORS, SAMPLE, Found, Survey, rows_of
 from warplens.app.pages.explore_view import COMPARE, Options, Scene, View, figure
@@ -67,7 +68,6 @@ class ClustersView(View):
         name, text = subject.file_name("_clusters.csv"), partial(own.text, ".csv")
         given = {k: v for k, v in asdict(method).items() if v is not None and k != "name"}
         given |= {"method": method.name, "sample": SAMPLE}
-        keywords = ", ".join(f"{k}={v!r}" for k, v in given.items())
         legend = [
             (swatch(color), str(k) if k else "Cluster 0")
             for k, color in enumerate(CATEGORIES[:count])
@@ -83,8 +83,8 @@ class ClustersView(View):
             ],
             own.notes,
             subject.snippets(
-                f"print(wl.cluster(runs, measure, {keywords}))",
-                command=["cluster", *(f"--{k.replace('_', '-')}={v}" for k, v in given.items())],
+                f"print(wl.cluster(runs, measure{keywords_of(given)}))",
+                command=["cluster", *flags_of(given)],
             ),
             self._coloring(curves, found) if curves else None,
             highlights,

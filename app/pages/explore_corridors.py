@@ -12,6 +12,7 @@ from warplens.analysis.projection import TIME
 from warplens.app.catalogue import Handling, Rows, Save
 from warplens.app.fields import Checkbox, Field
 from warplens.app.jobs import Job
+from warplens.app.loading_code import flags_of, keywords_of
 from warplens.app.pages.explore_subject import Population, Subject
 from warplens.app.pages.explore_view import Options, Scene, View, figure, waiting
 from warplens.app.plots.bundle import Coloring
@@ -19,7 +20,8 @@ from warplens.app.plots.style import CATEGORIES, GREY, TEAL, WORST, swatch
 from warplens.app.plots.traced_bundle import Trace
 from warplens.app.state import State
 from warplens.data import Collection
-from warplens.metrics import HaversineMetric, LatentMetric
+from warplens.measures.embedding import EmbeddingMeasure
+from warplens.metrics import STATE_METRICS, HaversineMetric, LatentMetric
 
 _MOST_SEGMENTS, _SPATIAL = 1500, 3
 
@@ -38,6 +40,7 @@ class CorridorsView(View):
         # Scaling each dimension suits latents, but would bend the angles of tracks in space.
         is_wanted = "local_metric" in subject.selection.choices.settings or subject.a.dim > _SPATIAL
         fits = fits_traclus(metric) and (is_wanted or not metric.needs_fit)
+        fits &= not isinstance(population.measure, EmbeddingMeasure)
         given: dict[str, Any] = {"epsilon": options["epsilon"], "min_lines": options["lines"]}
         given = {name: value for name, value in given.items() if value is not None}
         given |= {"directed": False} if options["directed"] == "false" else {}
@@ -70,11 +73,9 @@ class CorridorsView(View):
         notes = ["Click a corridor to see the stretches in it, and again to see all corridors."]
         notes += ["Corridors have no time: choose two coordinates."] * (TIME in keys)
         notes += ["Lengths are the data’s own here, not the sidebar’s local metric’s."] * (not fits)
-        words = [f"{k}={v!r}" for k, v in given.items()] + [
-            "local_metric=measure.local_metric"
-        ] * fits
-        flags = [f"--{k.replace('_', '-')}={v}" if v else f"--no-{k}" for k, v in given.items()]
-        flags += [f"--local-metric={metric.key}"] * fits
+        keywords = keywords_of(given) + ", local_metric=measure.local_metric" * fits
+        flags = flags_of(given | {"local_metric": metric.key if fits else None})
+        is_named = subject.selection.flat_settings.get("local_metric") in STATE_METRICS
         return Scene(
             rows,
             Handling(
@@ -96,9 +97,9 @@ class CorridorsView(View):
             [*self._fields(found), Save(name="save", label="Corridors", file_name=name, text=text)],
             notes,
             subject.snippets(
-                f"print(wl.traclus({', '.join(['runs', *words])}))",
-                command=["cluster", "--method=traclus", *flags],
-                has_measure=False,
+                f"print(wl.traclus(runs{keywords}))",
+                command=["cluster", "--method=traclus", *flags] if is_named or not fits else None,
+                with_measure=False,
             ),
             coloring,
             traces=(*stretches, *lines),

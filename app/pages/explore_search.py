@@ -19,10 +19,15 @@ from warplens.data import Trajectory
 from warplens.data.selection import take_steps
 from warplens.errors import InputError
 from warplens.measures import DTWMeasure, Measure
+from warplens.measures.recipe import state_metric
 from warplens.search import Index
 from warplens.search.segments import SegmentMatch
 
 _NEIGHBORS, _DRAWN, _MATCHES = 50, 10, 20
+_PLAIN_DTW = (
+    "from warplens.measures.recipe import state_metric",
+    "measure = wl.DTWMeasure(local_metric=state_metric(measure, runs), normalize='path_length')",
+)
 
 
 class _SearchView(View):
@@ -128,9 +133,6 @@ class SegmentView(_SearchView):
         ]
         reach = f"--steps={first}:{last}", f"--k={_MATCHES + 1}"
         is_own = used is population.measure
-        plain = (
-            "measure = wl.DTWMeasure(local_metric=measure.local_metric, normalize='path_length')"
-        )
         return Scene(
             rows,
             self._handling(subject, ids, lambda row: subject.badge(ids[row])),
@@ -140,7 +142,7 @@ class SegmentView(_SearchView):
             ["The chosen measure cannot match a part, so this is normalised DTW."] * (not is_own),
             subject.snippets(
                 "from warplens.data.selection import take_steps\n",
-                *[plain] * (not is_own),
+                *([] if is_own else _PLAIN_DTW),
                 f"a = runs[{a.id!r}]",
                 f"segment = take_steps(a, a.steps[(a.steps >= {first}) & (a.steps <= {last})])",
                 f"print(wl.Index(runs, measure).find_segment(segment, k={_MATCHES + 1}))",
@@ -189,7 +191,9 @@ def _open_ended(population: Population) -> Measure:
         few = take_steps(first, first.steps[:4])
         Index([few], measure).find_segment(few, 1)
     except InputError:
-        return DTWMeasure(local_metric=measure.local_metric, normalize="path_length")
+        return DTWMeasure(
+            local_metric=state_metric(measure, list(population.runs)), normalize="path_length"
+        )
     return measure
 
 

@@ -1,14 +1,14 @@
 """The collection that the Explore page is about, and a measure that suits all of its pairs."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
-from warplens.app.loading_code import loading_lines, loading_words, quoted
 from warplens.app.selection import Selection
-from warplens.app.snippets import measure_lines, measure_words, snippets
+from warplens.app.snippets import code_for, fitting_lines
 from warplens.data import Collection, Trajectory
 from warplens.measures import Measure
-from warplens.measures.settings import NOTHING
+
+_NO_WINDOW = "No window: the sidebar’s is sized for A and B. Set its width to use it here."
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,25 +38,14 @@ class Subject:
 
     @classmethod
     def of(cls, selection: Selection, before: "Subject | None") -> "Subject | None":
-        if (measure := selection.measure) is None:
+        general = selection.for_any_pair()
+        if general.measure is None:
             return None
-        notes: tuple[str, ...] = ()
-        window = measure.values().get("window")
-        if window is not None and window.width not in selection.choices.settings:
-            notes = (
-                "No window: the sidebar’s is sized for A and B. Set its width to use it here.",
-            )
-            measure = measure.replace(window=None)
-            settings = [
-                replace(each, value=NOTHING) if each.name == "window" else each
-                for each in selection.settings
-                if each.name not in window.parameters()
-            ]
-            selection = replace(selection, settings=settings, measure=measure)
-        population = Population(selection.readings[0].runs, measure)
+        notes = () if general is selection else (_NO_WINDOW,)
+        population = Population(general.runs, general.measure)
         if before and _are_same(before.population, population):
             population = before.population
-        return cls(population, selection, notes)
+        return cls(population, general, notes)
 
     @property
     def a(self) -> Trajectory:
@@ -75,19 +64,13 @@ class Subject:
         return self.selection.readings[0].file.stem + ending
 
     def snippets(
-        self, *python: str, command: list[str] | None = None, has_measure: bool = True
+        self, *python: str, command: list[str] | None = None, with_measure: bool = True
     ) -> dict[str, str]:
         """These lines after those that give `runs` and `measure`, and the command's words."""
-        selection = self.selection
-        reference = "runs" if len(selection.readings) == 1 else "[*runs, *others]"
-        lines = [*loading_lines(selection.opened), *measure_lines(selection)]
-        code = {"Python": "\n".join([*lines, f"measure = measure.fit({reference})", *python])}
-        if command is None or len(selection.readings) > 1 or "command" not in snippets(selection):
-            return code
-        reading = loading_words(selection.opened, with_pair=False)
-        flags = (measure_words(selection) or []) if has_measure else []
-        words = [command[0], *reading, *map(quoted, command[1:]), *flags]
-        return code | {"command": " ".join(["warplens", *words])}
+        # A command takes one file, so it could not fit the measure on both.
+        command = command if len(self.selection.readings) == 1 else None
+        lines = [*fitting_lines(self.selection), *python]
+        return code_for(self.selection, lines, command, with_measure=with_measure)
 
 
 def _are_same(one: Population, other: Population) -> bool:

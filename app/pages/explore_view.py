@@ -6,11 +6,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from warplens.analysis import summary
 from warplens.analysis.clusters.methods import METHODS
 from warplens.analysis.curves import Curves
-from warplens.analysis.summary import quantity
 from warplens.app.catalogue import Handling, Rows
-from warplens.app.choices import one_of, parse_each
+from warplens.app.choices import one_of, parse_count, parse_each
 from warplens.app.fields import Field, Numbers
 from warplens.app.long_jobs import LongJob
 from warplens.app.pages.explore_subject import Subject
@@ -102,27 +102,11 @@ class View:
             self.state.go_to("compare")
 
 
-def figure(label: str, value: float | None, note: str, unit: str = "") -> dict[str, Any]:
-    text = "–" if value is None else f"{value:,}" if isinstance(value, int) else quantity(value)
-    name = label.lower().replace(" ", "_")
-    return {
-        "name": name,
-        "label": label,
-        "text": text,
-        "exact": repr(value),
-        "unit": unit,
-        "note": note,
-    }
+figure = partial(summary.figure, absence="–")
 
 
 def waiting(heading: str) -> Rows:
     return Rows(heading, {"": []})
-
-
-def _whole(least: int, name: str, text: str) -> int:
-    if not (text.isdecimal() and len(text) < 10 and int(text) >= least):
-        raise InputError(f"{name} must be a whole number from {least}, not {text!r}.")
-    return int(text)
 
 
 def _length(name: str, text: str) -> float:
@@ -140,12 +124,12 @@ _PARSERS: dict[str, Callable[[str, str], Any]] = {
     "x": lambda _, text: text,
     "y": lambda _, text: text,
     "method": partial(one_of, METHODS),
-    "clusters": partial(_whole, 1),
-    "smallest": partial(_whole, 2),
-    "first": partial(_whole, 0),
-    "last": partial(_whole, 0),
+    "clusters": partial(parse_count, least=1),
+    "smallest": partial(parse_count, least=2),
+    "first": parse_count,
+    "last": parse_count,
     "epsilon": _length,
     "ratio": _length,
-    "lines": partial(_whole, 1),
+    "lines": partial(parse_count, least=1),
     "directed": partial(one_of, ("true", "false")),
 }

@@ -49,7 +49,7 @@ class HorizonPlot(Figure[EnsembleStudy, HorizonErrors]):
         }
         splits = {k: own.split_step for k, own in enumerate(study.branches) if own.split_step}
         self._splits.data = {"x": list(splits.values()), "color": list(map(branch_color, splits))}
-        self.chart.y.name("Error", study.comparison.diagnostics["units"]["cost"])
+        self.chart.y.name("Error", study.error_unit)
         median = "Median of each branch" if len(errors.medians) > 1 else "Median"
         legend = [["profile", median], ["inner", "25–75%"], ["outer", "5–95%"]]
         self.card.param.update(

@@ -5,15 +5,13 @@ from typing import Any
 
 from warplens.app.components import Save
 from warplens.app.jobs import Job
-from warplens.app.state import State
-
-_WRITING_DELAY = 0.01  # Any delay will do: the page then shows at once that it is writing.
+from warplens.app.state import ASIDE, State
 
 
 class ReportButton:
     def __init__(self, state: State) -> None:
         self._state, self.view = state, Save(sizing_mode="fixed", width=104, height=26)
-        self._job: Job[str] = state.new_job(_WRITING_DELAY)
+        self._job: Job[str] = state.new_job(ASIDE)
         self._order: object = None
         self._is_available = False
         self._written: str | None = None

@@ -1,6 +1,7 @@
 """A comparison in plain words."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -43,6 +44,26 @@ def quantity(value: float, unit: str = "", digits: int = 3) -> str:
     else:
         text = f"{value:.{digits - 1}e}"
     return f"{text} {unit}".rstrip()
+
+
+def figure(
+    label: str,
+    value: float | None,
+    note: str,
+    unit: str = "",
+    *,
+    name: str = "",
+    digits: int = 3,
+    absence: str | None = None,
+) -> dict[str, Any]:
+    """A headline figure. Without a value it shows `absence`, or else that it is on its way."""
+    name = name or label.lower().replace(" ", "_")
+    unit = "step" if (value, unit) == (1, "steps") else unit
+    about = {"name": name, "label": label, "unit": unit, "note": note}
+    if value is None:
+        return about | {"text": absence}
+    text = f"{value:,}" if isinstance(value, int) else quantity(value, digits=digits)
+    return about | {"text": text, "exact": repr(value)}
 
 
 def _aligned(result: TrajectoryComparison, walk: Walk) -> str:

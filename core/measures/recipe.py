@@ -1,13 +1,18 @@
-"""Where to start when nothing else is known."""
+"""Where to start when nothing else is known, and when that start gives way."""
 
 import math
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
+
+import numpy as np
 
 from warplens.data import LatentSpace, Trajectory, TrajectoryLike, as_trajectory
+from warplens.errors import InputError
+from warplens.measures.base import Measure
 from warplens.measures.dtw import DTWMeasure
+from warplens.measures.embedding import EmbeddingMeasure
 from warplens.measures.result import in_seconds
 from warplens.measures.windows import BandWindow, TimestampWindow, Window, round_up
-from warplens.metrics import BASE_METRICS, LatentMetric
+from warplens.metrics import LatentMetric
 
 _WINDOW_SHARE = 0.2
 
@@ -37,14 +42,40 @@ def moderate_window(kind: type[Window], a: Trajectory, b: Trajectory) -> Window:
     return window.replace(max_delta=round_up(shortfall[0], 2)) if shortfall else window
 
 
+def without_window(measure: Measure) -> Measure:
+    """The very same object if it has none."""
+    return measure.replace(window=None) if measure.values().get("window") else measure
+
+
+def have_one_size(runs: Iterable[Trajectory]) -> bool:
+    """In steps and in duration. Only then does one pair's recommended window suit them all."""
+    sizes = np.array([(len(run.steps), np.ptp(run.clock)) for run in runs])
+    return np.allclose(sizes, sizes[0], rtol=1e-6, atol=0)
+
+
+def admitting(measure: Measure, one: Trajectory, others: Iterable[Trajectory]) -> Measure:
+    """Without its window, if that leaves `one` no path to some of the others."""
+    try:
+        for other in others if measure.values().get("window") else ():
+            measure.check(one, other)
+    except InputError:
+        return without_window(measure)
+    return measure
+
+
+def state_metric(measure: Measure, runs: Sequence[Trajectory]) -> LatentMetric:
+    """How far apart two of their states are. An embedding does not say, so the recipe does."""
+    if isinstance(measure, EmbeddingMeasure):
+        return _local_metric(runs[0], runs[-1]).fit(runs)
+    metric: LatentMetric = measure.local_metric
+    return metric
+
+
 def _local_metric(a: Trajectory, b: Trajectory) -> LatentMetric:
     own, other = (side.space or LatentSpace() for side in (a, b))
-    space = LatentSpace(geometry=own.geometry if own.geometry == other.geometry else None)
-    metric = LatentMetric.from_space(space)
+    geometry = own.geometry if own.geometry == other.geometry else None
     mask = own.dimension_mask or other.dimension_mask
-    if mask and metric.key in BASE_METRICS:  # Flags and widgets can nest no other.
-        return LatentMetric.from_space(replace(space, dimension_mask=mask))
-    return metric
+    return LatentMetric.from_space(LatentSpace(geometry=geometry, dimension_mask=mask))
 
 
 def _on_comparable_clocks(a: Trajectory, b: Trajectory) -> bool:

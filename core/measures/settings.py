@@ -31,6 +31,7 @@ from warplens.measures.twed import TWEDMeasure
 from warplens.measures.windows import WINDOWS, Window
 from warplens.metrics import BASE_METRICS, CODE_METRICS, METRICS, LatentMetric
 from warplens.metrics.base import Code
+from warplens.names import as_flag
 
 MEASURES: dict[str, type[Measure]] = registry(
     DTWMeasure,
@@ -74,10 +75,17 @@ def measure(name: str, **parameters: Any) -> Measure:
     return built
 
 
-def settings_of(kind: type[Declared]) -> dict[str, Any]:
-    """The `param.Parameter` of each setting that a class declares."""
-    declared = kind.parameters().items()
-    return {name: found for name, found in declared if not isinstance(found, param.Array | Code)}
+def settings_of(kind: type[Declared], choice: str = "") -> dict[str, Any]:
+    """The `param.Parameter` of each setting that a class declares.
+
+    A name can stand for one thing only, so the base of a metric that is itself the `choice`
+    base_metric is no setting.
+    """
+    return {
+        name: found
+        for name, found in kind.parameters().items()
+        if name != choice and not isinstance(found, param.Array | Code)
+    }
 
 
 def all_settings() -> dict[str, dict[str, Any]]:
@@ -94,7 +102,7 @@ def to_settings(declared: Declared | None, choice: str = "measure") -> dict[str,
     if declared is None:
         return {choice: NOTHING}
     settings: dict[str, Any] = {choice: declared.key}
-    for name in settings_of(type(declared)) if declared.key in CHOICES[choice] else ():
+    for name in settings_of(type(declared), choice) if declared.key in CHOICES[choice] else ():
         value = getattr(declared, name)
         settings |= to_settings(value, name) if name in CHOICES else {name: as_setting(value)}
     return settings
@@ -144,23 +152,23 @@ def to_flags(declared: Declared | None, choice: str = "measure") -> list[str]:
     if declared.key in LEARNED:
         return [_flag(choice, declared.key), _flag("model", declared.values()["model"])]
     flags, settings = [_flag(choice, declared.key)], to_settings(declared, choice)
-    for name in _stated(declared) if declared.key in CHOICES[choice] else ():
+    for name in _stated(declared, choice) if declared.key in CHOICES[choice] else ():
         value = getattr(declared, name)
         flags += to_flags(value, name) if name in CHOICES else [_flag(name, settings[name])]
     return flags
 
 
 def _flag(name: str, value: Any) -> str:
-    return f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+    return as_flag(name) + ("" if value is True else f"={value}")
 
 
-def _stated(declared: Declared) -> list[str]:
+def _stated(declared: Declared, choice: str = "") -> list[str]:
     """The settings worth spelling out: choices, a window's own, and what is not the default."""
     if declared.key in LEARNED:
         return ["model"]
     return [
         name
-        for name, parameter in settings_of(type(declared)).items()
+        for name, parameter in settings_of(type(declared), choice).items()
         if isinstance(declared, Window)
         or isinstance(value := getattr(declared, name), Declared)
         or value != parameter.default
@@ -209,7 +217,7 @@ def _build(choice: str, unused: dict[str, Any]) -> Declared | None:
     kind = look_up(CHOICES[choice], key, choice.replace("_", " "))
     values = {
         name: _build(name, unused) if name in CHOICES else parse_value(parameter, unused.pop(name))
-        for name, parameter in settings_of(kind).items()
+        for name, parameter in settings_of(kind, choice).items()
         if name in unused
     }
     return kind(**values)

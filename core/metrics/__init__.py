@@ -20,8 +20,8 @@ from warplens.metrics.task import TaskAwareMetric
 from warplens.metrics.velocity import VelocityAugmentedMetric
 from warplens.metrics.wrappers import SubspaceMetric
 
-# These have no settings of their own, so flat settings can nest them inside another metric.
-BASE_METRICS: dict[str, type[LatentMetric]] = registry(
+# These need nothing but the states, and have no settings of their own.
+STATE_METRICS: dict[str, type[LatentMetric]] = registry(
     EuclideanMetric,
     SquaredEuclideanMetric,
     CityblockMetric,
@@ -44,13 +44,16 @@ _OTHERS: dict[str, type[LatentMetric]] = registry(
     CallableMetric,
     PrecomputedMetric,
 )
-METRICS = BASE_METRICS | {key: kind for key, kind in _OTHERS.items() if not kind.needs_code}
+METRICS = STATE_METRICS | {key: kind for key, kind in _OTHERS.items() if not kind.needs_code}
 CODE_METRICS = {key: kind for key, kind in _OTHERS.items() if kind.needs_code}
+# What flat settings can nest inside another metric: those, and the metric of every geometry.
+BASE_METRICS = STATE_METRICS | registry(GaussianBeliefMetric, GraphGeodesicMetric)
 
 __all__ = [
     "BASE_METRICS",
     "CODE_METRICS",
     "METRICS",
+    "STATE_METRICS",
     "ActionConditionedMetric",
     "CallableMetric",
     "ChebyshevMetric",

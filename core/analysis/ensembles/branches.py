@@ -133,7 +133,7 @@ def _split_steps(
 ) -> Floats:
     steps = np.full((len(members), len(members)), np.nan)
     if len(members) > 1:
-        in_step = InStep(horizon, measure, ensemble[0].valid_states[0])
+        in_step = InStep(horizon, measure, ensemble.particles)
         moments = [Moments.of((ensemble[k] for k in own), in_step) for own in members]
         for i, j in combinations(range(len(members)), 2):
             if (place := parting(moments[i], moments[j])) is not None:

@@ -27,7 +27,7 @@ def study_html(study: EnsembleStudy) -> str:
             own.split_step
         )
         title = f"Branch {k + 1}’s median error at each step"
-        parts.append(profile_html(title, study.errors.medians[k], facts["units"]["cost"], marked))
+        parts.append(profile_html(title, study.errors.medians[k], study.error_unit, marked))
     return display_html(study.sentence, parts, list(remarks(study)), facts)
 
 

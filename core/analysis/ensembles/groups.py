@@ -14,7 +14,6 @@ import numpy as np
 from warplens.arrays import Floats
 from warplens.data import Collection, Ensemble, Trajectory
 from warplens.errors import InputError
-from warplens.measures import Measure
 from warplens.names import letters, listed, names_weights
 
 EVERYTHING, EQUAL, IN_ORDER = "*", "equal", "order"
@@ -75,13 +74,6 @@ def usual_group(runs: Collection, a: Trajectory, others: Collection, b: Trajecto
     """The particles to hold against A: its own rollouts if it has any, and otherwise B's kin."""
     rollouts = episodes(runs, others).get(str(a.id))
     return rollouts or kin(others, b)
-
-
-def without_unfit_window(recipe: Measure, x: Ensemble, y: Ensemble) -> Measure:
-    """A window that was recommended for one pair suits only others of the same sizes."""
-    sizes = np.array([(len(run.steps), np.ptp(run.clock)) for run in (*x, *y)])
-    is_even = np.allclose(sizes, sizes[0], rtol=1e-6, atol=0)
-    return recipe if is_even or not getattr(recipe, "window", None) else recipe.replace(window=None)
 
 
 def numeric_fields(particles: Sequence[Trajectory]) -> list[str]:

@@ -1,5 +1,6 @@
 """Particles side by side at each step of a horizon, in the local metric's coordinates."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from warplens.data.geography import short_way_round
 from warplens.data.resampling import interpolate
 from warplens.data.scaling import z_normalized
 from warplens.measures import Measure
+from warplens.measures.recipe import state_metric
 from warplens.metrics import LatentMetric
 from warplens.runtime import check_cancelled
 
@@ -24,10 +26,10 @@ class Track(NamedTuple):
 
 
 class InStep:
-    def __init__(self, horizon: Horizon, measure: Measure, origin: Floats) -> None:
-        self.horizon, self._measure, self._origin = horizon, measure, origin
-        self._metric: LatentMetric = measure.local_metric
-        self._flat = drawable(self._metric)
+    def __init__(self, horizon: Horizon, measure: Measure, runs: Sequence[Trajectory]) -> None:
+        self.horizon, self._measure, self._origin = horizon, measure, runs[0].valid_states[0]
+        self.metric = state_metric(measure, runs)
+        self._flat = drawable(self.metric)
 
     def coordinates(self, run: Trajectory) -> Track:
         """In a space where means have a meaning."""
@@ -35,14 +37,14 @@ class InStep:
 
     def track(self, run: Trajectory) -> Track:
         """As the local metric measures it, for `gaps`."""
-        return self._track(run, self._metric)
+        return self._track(run, self.metric)
 
     def gaps(self, one: Track, other: Track) -> Floats:
         """The local metric at each step; NaN where either is missing."""
         both, gaps = one.is_there & other.is_there, np.full(len(self.horizon), np.nan)
         if both.any():
             points = (each.points[both[each.is_there]] for each in (one, other))
-            gaps[both] = self._metric.between(*points)
+            gaps[both] = self.metric.between(*points)
         return gaps
 
     def mean_of(self, ensemble: Ensemble) -> Trajectory | None:
@@ -51,7 +53,7 @@ class InStep:
         sums, weights = np.zeros((len(self.horizon), first.dim)), np.zeros(len(self.horizon))
         for run, weight in zip(ensemble, ensemble.weights, strict=True):
             states = run.valid_states - self._origin
-            if self._metric.needs_degrees:
+            if self.metric.needs_degrees:
                 states[:, 0] = short_way_round(states[:, 0])
             is_there, positions = self.horizon.positions(run)
             sums[is_there] += weight * _at(states, positions)

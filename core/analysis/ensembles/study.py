@@ -118,6 +118,10 @@ class EnsembleStudy:
         errors = errors_in_step(self.x, self.y, self.partners, self._in_step)
         return HorizonErrors.of(self.branches.horizon, errors, self.y.weights, self.branches.labels)
 
+    @property
+    def error_unit(self) -> str:
+        return self._in_step.metric.unit
+
     @cached_property
     def alignments(self) -> Alignments:
         """Shape and timing for each particle, and the errors that aligning leaves."""
@@ -144,9 +148,9 @@ class EnsembleStudy:
         _ = self.errors, self.mean, self.flows, self.branch_gaps, self.sentence
         return self
 
-    @property
+    @cached_property
     def _in_step(self) -> InStep:
-        return InStep(self.branches.horizon, self.distances.measure, self.y[0].valid_states[0])
+        return InStep(self.branches.horizon, self.distances.measure, (*self.y, *self.x))
 
     def _repr_html_(self) -> str:
         return str(resolve_name("warplens.analysis.ensembles.display:study_html")(self))

@@ -7,7 +7,7 @@ import numpy as np
 from warplens.analysis.ensembles.comparison import METHODS, EnsembleComparison
 from warplens.analysis.ensembles.study import EnsembleStudy
 from warplens.analysis.ensembles.words import moment, percent
-from warplens.analysis.summary import quantity
+from warplens.analysis.summary import figure, quantity
 
 Cells = tuple[list[str], list[list[str]]]
 
@@ -30,9 +30,7 @@ def comparison_figures(
     ]
     unit = facts["units"]["value"]
     return [
-        {"name": name, "label": label, "unit": unit, "note": note}
-        | {"text": quantity(value, digits=4), "exact": repr(value)}
-        for name, label, value, note in rows
+        figure(label, value, note, unit, name=key, digits=4) for key, label, value, note in rows
     ]
 
 
