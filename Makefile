@@ -10,7 +10,7 @@ SOURCES := $(shell find core app assets sample_data -type f -not -path '*/__pyca
 STAMP := installed-$(shell echo $(SOURCES) '$(WITH)' | cat - pyproject.toml | cksum | cut -d' ' -f1)
 EDITABLE := -m pip install --quiet --config-settings editable_mode=strict --editable
 
-PYTEST := $(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+PYTEST := $(VENV)/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: run dev test test-all lint bench
 

@@ -18,6 +18,7 @@ from playwright.sync_api import Browser, ConsoleMessage, Locator, Request, sync_
 ROOT = Path(__file__).parents[1]
 PATIENCE = 120  # Seconds: a cold server compiles its kernels first.
 CARDS = 8
+WARPLENS = ["-c", "from warplens.app.cli import main; main()"]
 
 
 def chromium_path() -> str | None:
@@ -57,6 +58,11 @@ class Server:
         command = ["-m", "panel", "serve", "app", "--address=127.0.0.1", "--port=PORT"]
         arguments = ["--args", *map(str, files)] if files else []
         return cls([*command, *arguments], "/app", ROOT, environment)
+
+    @classmethod
+    def warplens(cls, folder: Path, *arguments: str) -> "Server":
+        """`warplens serve`, from any folder."""
+        return cls([*WARPLENS, "serve", *arguments, "--port=PORT"], "/", folder, {})
 
     @property
     def log(self) -> str:

@@ -1,13 +1,26 @@
 import os
+import re
 import sys
+from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 import pytest
-from browser import Visitor, chromium, chromium_path
+from browser import Server, Visitor, chromium, chromium_path
 
 from warplens.app.cli import main
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files first, so that no worker is left alone with one at the end."""
+    sizes = Counter(item.path for item in items)
+    slow = {
+        item.path
+        for item in items
+        if any(mark.name in ("browser", "thorough") for mark in item.iter_markers())
+    }
+    items.sort(key=lambda item: (item.path not in slow, -sizes[item.path], item.path))
 
 
 @pytest.fixture
@@ -55,6 +68,19 @@ def browser():
         give_up("Chromium is neither on PATH nor named by WARPLENS_CHROMIUM")
     with chromium() as running:
         yield running
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("served")
+
+
+@pytest.fixture(scope="module")
+def server(browser, folder, served):
+    """`warplens serve` in `folder`, on the files that the module's fixture `served` names."""
+    with Server.warplens(folder, *served) as running:
+        yield running
+        assert not re.search("Traceback|Warning", running.log), running.log
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import urllib.request
 
 import numpy as np
 import pytest
-from browser import PATIENCE, Server
+from browser import PATIENCE, WARPLENS, Server
 from playwright.sync_api import expect
 
 import warplens as wl
@@ -24,7 +24,6 @@ pytestmark = pytest.mark.browser
 expect.set_options(timeout=1000 * PATIENCE)
 
 OPENING = next(iter(SAMPLES.values()))
-WARPLENS = ["-c", "from warplens.app.cli import main; main()"]
 MARKUP = '<img src="/x" onerror="console.error(1)"> ![i](/y) $$x$$ :material/home: @a{safe}'
 PATH_DRAWN = "plot.model.renderers.at(-2).data_source.data.x.length > 0"
 IMAGE = "plot.model.renderers[0].data_source.data"
@@ -418,7 +417,7 @@ def test_the_command_serves_from_any_folder_under_both_loopback_names(browser, v
     mask = np.array([[1, 1, 0, 1, 1], [0, 0, 1, 0, 0]], bool)
     np.savez(tmp_path / "tiny.npz", states=np.arange(10.0).reshape(2, 5, 1), mask=mask)
     runs = wl.load(tmp_path / "tiny.npz")
-    with Server([*WARPLENS, "serve", "tiny.npz", "--port=PORT"], "/", tmp_path, {}) as served:
+    with Server.warplens(tmp_path, "tiny.npz") as served:
         for url in (served.url, served.url.replace("127.0.0.1", "localhost")):
             expect_recommended(visitor.open(url), runs[0], runs[1], runs)
         with pytest.raises(urllib.error.HTTPError, match="404"):

@@ -6,10 +6,10 @@ import shutil
 
 import numpy as np
 import pytest
-from browser import Server
+from browser import WARPLENS
 from playwright.sync_api import expect
 from test_app import as_npz
-from test_app_browser import MARKUP, WARPLENS, notices, output_of, problem
+from test_app_browser import MARKUP, notices, output_of, problem
 
 import warplens as wl
 from warplens.io import SAVE_SUFFIXES
@@ -18,13 +18,9 @@ pytestmark = pytest.mark.browser
 
 
 @pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("served")
+def served(folder):
     (folder / "two.npz").write_bytes(as_npz(left=np.ones((2, 9, 3)), right=np.ones((5, 9, 4))))
-    command = [*WARPLENS, "serve", "sample:teaching", "two.npz", "--port=PORT"]
-    with Server(command, "/", folder, {}) as running:
-        yield running
-        assert "Traceback" not in running.log
+    return "sample:teaching", "two.npz"
 
 
 @pytest.fixture

@@ -15,7 +15,6 @@ import pytest
 from bokeh.models import ImportedStyleSheet
 from browser import CARDS, Server, Visitor
 from headless import PATIENCE, Visit
-from test_app_browser import WARPLENS
 from tornado.websocket import WebSocketClosedError
 
 from warplens.analysis.summary import figure
@@ -195,7 +194,7 @@ def test_an_upload_is_private_and_goes_with_its_visitor(rng, monkeypatch):
 def test_two_visitors_open_a_page_that_neither_arrived_on(browser, visitor, tmp_path, rng):
     np.savez(tmp_path / "turned.npz", states=walks(rng, 2, 20, 2), ids=["a\u202eb", "c"])
     other = Visitor(browser)
-    with Server([*WARPLENS, "serve", "turned.npz", "--port=PORT"], "/", tmp_path, {}) as served:
+    with Server.warplens(tmp_path, "turned.npz") as served:
         for each in (visitor, other):
             each.go(served.url, page="data")
         for each in (visitor, other):

@@ -5,9 +5,9 @@ import shlex
 
 import numpy as np
 import pytest
-from browser import Server
+from browser import WARPLENS
 from playwright.sync_api import expect
-from test_app_browser import MARKUP, WARPLENS, output_of
+from test_app_browser import MARKUP, output_of
 from test_audit import spoken
 
 import warplens as wl
@@ -18,21 +18,13 @@ SLOWLY = {"timeout": 120_000}
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder, rng = tmp_path_factory.mktemp("audited"), np.random.default_rng(0)
+def served(folder):
+    rng = np.random.default_rng(0)
     runs = spoken(rng, 24)
     runs = [described(run, metadata={**run.metadata, MARKUP: k % 2}) for k, run in enumerate(runs)]
     wl.save(wl.Collection(runs), folder / "spoken.warplens")
     np.save(folder / "long.npy", rng.normal(size=(10, 15_000, 2)).cumsum(axis=1))
-    return folder
-
-
-@pytest.fixture(scope="module")
-def server(browser, folder):
-    command = [*WARPLENS, "serve", "spoken.warplens", "long.npy", "--port=PORT"]
-    with Server(command, "/", folder, {}) as running:
-        yield running
-        assert "Traceback" not in running.log
+    return "spoken.warplens", "long.npy"
 
 
 def table(visitor, name):

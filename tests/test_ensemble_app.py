@@ -7,9 +7,8 @@ from pathlib import Path
 import ensembles
 import numpy as np
 import pytest
-from browser import Server
 from playwright.sync_api import expect
-from test_app_browser import MARKUP, WARPLENS
+from test_app_browser import MARKUP
 
 import warplens as wl
 from warplens.app.report.ensemble import ensemble_report
@@ -79,14 +78,11 @@ def test_every_measure_and_odd_ensembles_can_be_drawn(rng):
 
 
 @pytest.fixture(scope="module")
-def server(browser, tmp_path_factory):
-    folder, rng = tmp_path_factory.mktemp("served"), np.random.default_rng(0)
+def served(folder):
+    rng = np.random.default_rng(0)
     states = ensembles.planted(rng, ensembles.tube(rng, 1401, 30, 2), range(1, 43), 10, 12)
     np.savez(folder / "many.npz", states=states, ids=["truth", MARKUP, *map(str, range(1399))])
-    command = [*WARPLENS, "serve", "sample:pendulum", "many.npz", "--port=PORT"]
-    with Server(command, "/", folder, {}) as running:
-        yield running
-        assert "Traceback" not in running.log
+    return "sample:pendulum", "many.npz"
 
 
 def sentence(visitor):

@@ -6,9 +6,8 @@ import shlex
 
 import numpy as np
 import pytest
-from browser import Server
 from playwright.sync_api import expect
-from test_app_browser import MARKUP, WARPLENS
+from test_app_browser import MARKUP
 from test_clusters import waves
 
 import warplens as wl
@@ -20,22 +19,14 @@ BUNDLE = "All trajectories"
 
 
 @pytest.fixture(scope="module")
-def folder(tmp_path_factory):
-    folder, runs = tmp_path_factory.mktemp("served"), waves((30, 20, 10))[0]
+def served(folder):
+    runs = waves((30, 20, 10))[0]
     extra = [wl.Trajectory(runs[0] + 30, id=MARKUP), wl.Trajectory(runs[5], id="copy")]
     wl.save([*runs, *extra], folder / "waves.warplens")
     np.save(
         folder / "long.npy", np.random.default_rng(0).normal(size=(900, 3000, 1)).cumsum(axis=1)
     )
-    return folder
-
-
-@pytest.fixture(scope="module")
-def server(browser, folder):
-    command = [*WARPLENS, "serve", "waves.warplens", "long.npy", "--port=PORT"]
-    with Server(command, "/", folder, {}) as running:
-        yield running
-        assert "Traceback" not in running.log
+    return "waves.warplens", "long.npy"
 
 
 def fitted(runs):

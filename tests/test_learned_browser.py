@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from browser import Server
 from playwright.sync_api import expect
-from test_app_browser import WARPLENS
 
 import warplens as wl
 
@@ -16,8 +15,7 @@ MODEL = Path(__file__).with_name("version_1_t2vec.safetensors")
 
 def test_a_model_that_the_operator_named_is_a_measure(torch, visitor, tmp_path, rng):
     np.save(tmp_path / "routes.npy", routes := naive_learned.routes(rng, 12, (20, 21)))
-    command = [*WARPLENS, "serve", "routes.npy", f"--model={MODEL}", "--port=PORT"]
-    with Server(command, "/", tmp_path, {}) as served:
+    with Server.warplens(tmp_path, "routes.npy", f"--model={MODEL}") as served:
         visitor.go(served.url, a=0, b=1, measure="t2vec")
         visitor.page.locator(".verdict", has_text="pairs no states").wait_for()
         expect(visitor.field("measure").locator("option:checked")).to_contain_text(MODEL.stem)
