@@ -8,8 +8,10 @@ from functools import lru_cache
 
 from warplens.errors import InputError
 
+REMEMBERED_NAMES = 2**14  # A table's are gone through many times, which a smaller cache would miss.
 
-@lru_cache(maxsize=4096)
+
+@lru_cache(REMEMBERED_NAMES)
 def words(name: str) -> tuple[str, ...]:
     """Lower-case words and numbers: "ep3/BaseDateTime" is ep, 3, base, date, time."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
@@ -28,6 +30,11 @@ def names_weights(name: str) -> bool:
 
 def numbers(name: str) -> tuple[int, ...]:
     return tuple(int(word[:100]) for word in words(name) if word.isdecimal())
+
+
+def without(names: Iterable[str], others: Iterable[str | None]) -> list[str]:
+    unwanted = set(others)
+    return [name for name in names if name not in unwanted]
 
 
 def choose(wanted: Iterable[str], available: Iterable[str], what: str) -> list[str]:

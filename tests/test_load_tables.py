@@ -8,6 +8,8 @@ from numpy.testing import assert_allclose
 
 from warplens import InputError
 from warplens.io import load
+from warplens.io.csv_files import HEAD_LINES
+from warplens.io.csv_rows import regular_rows
 
 HEADER = "traj_id,t,x,y,label"
 ROWS = [
@@ -228,3 +230,51 @@ def test_units_and_calendars_keep_the_order_and_the_durations(name, cells, elaps
 def test_geojson_under_the_wrong_ending_is_no_table():
     with pytest.raises(InputError, match="JSON or XML"):
         load_text('{"type": "LineString", "coordinates": [[0, 1, 2], [3, 4, 5], [6, 7, 8]]}')
+
+
+def long_table(late=""):
+    """More rows than settle the columns' types, and then a `late` one."""
+    rows = [f"00{k // 50},{k},{k / 7!r},-{k}e-3,NA,sun,False" for k in range(2 * HEAD_LINES)]
+    header = "traj_id,t,x,y,label,weather,done"
+    return "\n".join([header, *rows, *[late] * bool(late), "9,1,2.5,3.5,b,rain,True"])
+
+
+@pytest.mark.parametrize(
+    ("text", "is_regular"),
+    [
+        (long_table(), True),
+        ("\ufeffA title\r\n\r\n" + long_table().replace("\n", "\r\n") + "\r\n\r\n", True),
+        (long_table().replace(",", ";").replace(".", ","), True),
+        (long_table('"8,a",0,n/a,,,null,True'), True),
+        (long_table("8,,1,inf,café,,\n"), True),
+        (long_table("8,0.5,1,2,a,sun,True"), False),
+        (long_table("8,0,1 m,2,a,sun,True"), False),
+        (long_table("8,0,1,2,a,sun,yes"), False),
+        (long_table("8,0,1,2"), False),
+        (long_table("8,0,1,2,a,sun,True,3"), False),
+        (long_table('8,0,1,2,"two\nlines",sun,True'), False),
+        (long_table('8,0,1,2,a,sun,"True').replace("False", "no"), False),
+        (long_table().replace(",", ", "), False),
+        (long_table("8,0,1,2,café,sun,True").encode("cp1252"), False),
+    ],
+    ids=lambda value: "" if isinstance(value, str | bytes) else None,
+)
+def test_the_quick_parser_reads_as_the_general_one_does(monkeypatch, text, is_regular):
+    def outcome(parser):
+        monkeypatch.setattr("warplens.io.csv_files.regular_rows", parser)
+        try:
+            runs = load_text(text)
+        except InputError as error:
+            return str(error), []
+        told = [(run.id, run.label, run.metadata, run.steps.tolist()) for run in runs]
+        return (runs.reading, told), np.vstack([np.c_[r.clock, r.valid_states] for r in runs])
+
+    def quick(*arguments):
+        tables.append(regular_rows(*arguments))
+        return tables[-1]
+
+    tables = []
+    monkeypatch.setattr("warplens.io.csv_files.LONG_COLUMN_BYTES", 0)
+    (words, numbers), expected = outcome(quick), outcome(lambda *_: None)
+    assert words == expected[0] and any(table is not None for table in tables) == is_regular
+    assert_allclose(numbers, expected[1], rtol=1e-14)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from warplens.errors import InputError
 from warplens.io.cells import holds_numbers
 from warplens.io.options import ReadOptions, as_names
 from warplens.io.time_units import SECONDS_IN
-from warplens.names import choose, letters, listed, numbers, words
+from warplens.names import REMEMBERED_NAMES, choose, letters, listed, numbers, words
 
 
 def _ids_of(things: str) -> str:
@@ -43,6 +44,7 @@ PRECEDENCE = {name: rank for rank, name in enumerate(ROLES)}
 STATE_PREFIX = "state:"
 
 
+@lru_cache(REMEMBERED_NAMES)
 def role_of(name: str) -> str | None:
     if name.startswith(STATE_PREFIX):
         return None
@@ -151,6 +153,7 @@ def state_columns(table: pd.DataFrame, options: ReadOptions, taken: list[str]) -
     return sorted(states, key=numbers) if len(set(map(letters, states))) == 1 else states
 
 
+@lru_cache(REMEMBERED_NAMES)
 def _plain(name: str) -> str:
     parts = words(re.sub(r"[(\[].*", "", name))
     if len(parts) > 1 and parts[-1] in SECONDS_IN and ROLES.get("".join(parts[:-1])) == "time":

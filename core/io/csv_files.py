@@ -9,15 +9,17 @@ import pandas as pd
 from warplens.data import Collection
 from warplens.errors import InputError
 from warplens.io import limits
-from warplens.io.cells import MISSING, refuse
+from warplens.io.cells import refuse
 from warplens.io.columns import is_kept_as_text, refuse_repeated
 from warplens.io.csv_dialect import SEPARATORS, Dialect, find_dialect
+from warplens.io.csv_rows import any_rows, regular_rows
 from warplens.io.files import OpenFile
 from warplens.io.options import ReadOptions
 from warplens.io.tables import from_any_table
 from warplens.names import counted
 
 HEAD_LINES, HEAD_CHARACTERS, LONGEST_LINE = 200, 2**16, 2**22
+LONG_COLUMN_BYTES = 2**15  # With shorter columns, parsing takes less time than setting up.
 _JSON_OR_XML = re.compile(r'\s*(\{\s*"type"|<\?xml)')
 TOTALS = {"total", "totals", "grand total"}
 
@@ -75,29 +77,12 @@ def _parse(file: OpenFile, text: IO[str], dialect: Dialect, options: ReadOptions
 
     names = _column_names(dialect)
     as_text = {name for name in names if is_kept_as_text(name, options)}
-    text.seek(0)
-    for _ in range(dialect.lines_before_data):
-        text.readline()
-    try:
-        table = pd.read_csv(
-            text,
-            sep=dialect.separator,
-            decimal=dialect.decimal or ".",
-            header=None,
-            names=names,
-            dtype=dict.fromkeys(as_text, str),
-            keep_default_na=False,
-            na_values={name: [""] if name in as_text else list(MISSING) for name in names},
-            skipinitialspace=dialect.is_padded,  # slows the parser by a quarter
-            skip_blank_lines=False,
-            low_memory=False,  # else one column can come back as a mix of text and numbers
-        )
-    except (pd.errors.ParserError, OverflowError) as error:
-        cause = str(error).strip().rpartition("error: ")[2]
-        raise InputError(
-            f"its rows do not form a table ({cause}, counting from the first row of data). "
-            "Give each row the same cells, and close every quote."
-        ) from None
+    table = None
+    if file.size > LONG_COLUMN_BYTES * dialect.width and not options.encoding:
+        first_rows = any_rows(text, dialect, names, as_text, HEAD_LINES)
+        table = regular_rows(file, dialect, first_rows, as_text)
+    if table is None:
+        table = any_rows(text, dialect, names, as_text)
     table.index = pd.RangeIndex(len(table), name="line") + dialect.lines_before_data + 1
 
     for name in names[len(dialect.names or names) :]:

@@ -3,11 +3,13 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
-from warplens.data import Collection, Trajectory
+from warplens.data import Collection, LatentSpace, Trajectory
+from warplens.data.tensors import precision_of
 from warplens.errors import AmbiguityError, InputError
 from warplens.io import limits
 from warplens.io.array_keys import MOST_OBSERVED_VALUES, ArrayKeys, source_of
@@ -124,34 +126,38 @@ class _KeyReader:
 
     def trajectories(self) -> Iterator[Trajectory]:
         states = self.layout.states(self.array)
-        found = {role: self._companion(role) for role in USES if role not in GATHERED}
+        roles = [role for role in USES if role not in GATHERED]
+        found = {role: parts for role in roles if (parts := self._companion(role)) is not None}
         metadata = self._metadata()
+        events, source = self.archive.events, source_of(self.key)
+        precision = self.array.precision or precision_of(states[0])
+
+        @lru_cache(1, typed=True)
+        def space(**model: Any) -> LatentSpace | None:
+            return space_from(self.archive.declared | model)
+
         for k, position in enumerate(self.layout.positions):
-            own = {role: parts[k] for role, parts in found.items() if parts is not None}
+            own = {role: parts[k] for role, parts in found.items()}
             name = self._id(own.get("ids"), position)
             valid = self._valid_steps(states[k], own, name)
-            if not valid.any():
-                self.archive.events["empty"] += 1
+            if not (count := int(np.count_nonzero(valid))):
+                events["empty"] += 1
                 continue
             end = len(valid) - int(valid[::-1].argmax())
-            self.archive.events.update(
-                padding=len(valid) - end,
-                masked=end - int(valid.sum()),
-                zeros=int(1 < end == len(valid) and not states[k][-2:].any()),
-            )
+            padded = len(valid) - end
+            events["padding"] += padded
+            events["masked"] += end - count
+            events["zeros"] += end > 1 and not padded and not np.count_nonzero(states[k][-2:])
             if "dt" in own and "times" not in own:
                 own["times"] = _even_times(own["dt"], len(valid))
-            padded = len(valid) - end
             yield Trajectory(
                 states[k][:end],
-                mask=valid[:end],
+                mask=valid[:end] if count < end else None,
                 id=name,
                 label=own.get("labels"),
-                source=str(own["source"]) if "source" in own else source_of(self.key),
-                space=space_from(
-                    self.archive.declared | {p: own[p] for p in MODEL_PARTS if p in own}
-                ),
-                precision=self.array.precision,
+                source=str(own["source"]) if "source" in own else source,
+                space=space(**{part: own[part] for part in MODEL_PARTS if part in own}),
+                precision=precision,
                 columns=own.get("columns"),
                 metadata={field: parts[k] for field, parts in metadata.items()},
                 **{f: own[f][: len(own[f]) - padded] for f in PER_STEP_FIELDS if f in own},
@@ -167,7 +173,9 @@ class _KeyReader:
 
     def _valid_steps(self, states: Array, own: dict[str, Any], name: str) -> Array:
         """A step that is NaN throughout is missing. NaN in part of a step stays an error."""
-        valid = np.asarray(~np.isnan(states).all(axis=1))
+        valid = ~np.isnan(states[:, 0])
+        if np.count_nonzero(valid) < len(valid):
+            valid = ~np.isnan(states).all(axis=1)
         if "lengths" in own:
             if not 0 <= own["lengths"] <= len(valid):
                 raise InputError(

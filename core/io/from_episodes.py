@@ -14,7 +14,7 @@ from warplens.io import limits
 from warplens.io.array_keys import MOST_OBSERVED_VALUES, usual_states
 from warplens.io.options import ReadOptions, as_names
 from warplens.io.stored import Array, StoredArrays
-from warplens.names import choose, counted, listed
+from warplens.names import choose, counted, listed, without
 
 ACTIONS = ["actions", "actions/*", "action", "action/*"]
 REWARDS = ["rewards", "reward"]
@@ -59,7 +59,7 @@ def choose_features(arrays: StoredArrays, options: ReadOptions, usual: list[str]
     fit = all(shape[0] == arrays[states[0]].shape[0] for shape in shapes)
     is_small = sum(math.prod(shape[1:]) for shape in shapes) <= MOST_OBSERVED_VALUES
     observed = observed if fit and is_small and set(observed).isdisjoint(states) else []
-    unread = [key for key in arrays if key not in {*states, *actions, *rewards, *observed}]
+    unread = without(arrays, [*states, *actions, *rewards, *observed])
     return Features(states, actions, rewards, observed, unread)
 
 

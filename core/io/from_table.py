@@ -26,7 +26,7 @@ from warplens.io.table_rows import (
     text_codes,
 )
 from warplens.io.time_units import SECONDS_IN
-from warplens.names import counted, listed
+from warplens.names import counted, listed, without
 
 _OVERNIGHT_FALL = 20 * 3600
 
@@ -70,7 +70,7 @@ class _TableReader:
         self.state_names = columns.state_columns(table, options, [*taken, self.label or ""])
         options.settle(state_columns=self.state_names)
         self.dimensions = [name.removeprefix(columns.STATE_PREFIX) for name in self.state_names]
-        self.unread = [name for name in table.columns if name not in {*taken, *self.state_names}]
+        self.unread = without(table.columns, [*taken, *self.state_names])
         if not taken and options.id_column is None and ids is None:
             refuse_hidden_ids(table, self.unread)
         self.reading += [
@@ -288,7 +288,7 @@ class _TableReader:
 
     def _mark_read(self, use: str, names: list[str]) -> None:
         self.reading.append(f"{use}: {listed(names)}.")
-        self.unread = [name for name in self.unread if name not in names]
+        self.unread = without(self.unread, names)
 
 
 def _per_transition(whole: Trajectory, bounds: Ints) -> dict[str, list[Any]]:

@@ -1,6 +1,7 @@
 """The .warplens format: a zip of `manifest.json` and npy arrays. docs/data.md specifies it."""
 
 import json
+import math
 import zipfile
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -132,7 +133,7 @@ class _Decoder:
         return item
 
     def _array(self, name: str, start: int, shape: list[int]) -> Array:
-        pool, size = self.arrays[name].values, int(np.prod(shape))
+        pool, size = self.arrays[name].values, math.prod(shape)
         # Each value serves once, or a small file could ask for endless copies.
         self.used[name] += size
         if size < 0 or self.used[name] > pool.size:

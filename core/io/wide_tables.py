@@ -16,7 +16,7 @@ from warplens.io.from_arrays import from_arrays
 from warplens.io.options import ReadOptions, as_names
 from warplens.io.stored import StoredArray
 from warplens.io.table_rows import cells_of
-from warplens.names import choose, counted, distinct, letters, listed, numbers
+from warplens.names import choose, counted, distinct, letters, listed, numbers, without
 
 FEWEST_NAMED_VALUES, FEWEST_BARE_VALUES = 3, 12
 MOST_GUESSED_DIMENSIONS = 12
@@ -94,9 +94,7 @@ class WideTable:
         reading += [f"Ids: {listed(self.ids)}."] * bool(self.ids)
         reading += [f"Labels: {self.label!r}."] * bool(self.label)
         reading += [s for s in runs.reading if not s.startswith(("Ids", "Dimension"))]
-        if unread := [
-            name for name in table.columns if name not in {*names, *self.ids, self.label}
-        ]:
+        if unread := without(table.columns, [*names, *self.ids, self.label]):
             reading.append(f"Not read: {listed(unread)}.")
         return Collection(runs, reading=reading)
 
