@@ -82,6 +82,7 @@ def progress() -> Iterator[None]:
     console = Console(stderr=True)
     quiet = not console.is_terminal
     with Progress(console=console, transient=True, redirect_stdout=False, disable=quiet) as bars:
+        console.show_cursor(True)  # Ctrl-C would leave it hidden.
         bar = bars.add_task("", total=1, visible=False)
 
         def show(name: str, share: float) -> None:

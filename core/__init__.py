@@ -3,66 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from warplens.analysis.health import check_health, fix
-from warplens.analysis.space_map import SpaceMap, fit_map
-from warplens.data import Collection, Ensemble, LatentSpace, Trajectory
-from warplens.errors import InputError
-from warplens.io import load, open_shards, save
-from warplens.measures import (
-    BandWindow,
-    DiscreteFrechetMeasure,
-    DTWMeasure,
-    EDRMeasure,
-    EDwPMeasure,
-    ERPMeasure,
-    FrechetMeasure,
-    HausdorffMeasure,
-    ItakuraWindow,
-    LCSSMeasure,
-    Measure,
-    PDTWMeasure,
-    PointwiseMeasure,
-    SoftDTWDivergenceMeasure,
-    SoftDTWMeasure,
-    TimestampWindow,
-    TrajectoryComparison,
-    TransportMeasure,
-    TWEDMeasure,
-    WidenedBandWindow,
-    measure,
-    preset,
-    recommended,
-)
-from warplens.metrics import (
-    ActionConditionedMetric,
-    CallableMetric,
-    ChebyshevMetric,
-    CityblockMetric,
-    CosineMetric,
-    EuclideanMetric,
-    GaussianBeliefMetric,
-    GeodesicMetric,
-    GraphGeodesicMetric,
-    HaversineMetric,
-    LatentMetric,
-    MahalanobisMetric,
-    PrecomputedMetric,
-    PullbackMetric,
-    SphericalMetric,
-    SquaredEuclideanMetric,
-    StandardizedMetric,
-    SubspaceMetric,
-    TaskAwareMetric,
-    VelocityAugmentedMetric,
-)
-
 if TYPE_CHECKING:
     from warplens.analysis.audit import Tuned, audit, choose_measure, twin_ranks
     from warplens.analysis.clusters import cluster, review
     from warplens.analysis.corridors import traclus
     from warplens.analysis.ensembles import compare_ensembles, find_branches, study_ensembles
+    from warplens.analysis.health import check_health, fix
     from warplens.analysis.mismatch import explain
+    from warplens.analysis.space_map import SpaceMap, fit_map
     from warplens.app.serve import serve as serve
+    from warplens.data import Collection, Ensemble, LatentSpace, Trajectory
     from warplens.edit import (
         Transitions,
         barycenter,
@@ -74,11 +24,60 @@ if TYPE_CHECKING:
         splice,
         transfer,
     )
+    from warplens.errors import InputError
+    from warplens.io import load, open_shards, save
     from warplens.learned.loss import SoftDTWLoss as SoftDTWLoss
     from warplens.learned.measures import T2VecMeasure as T2VecMeasure
     from warplens.learned.measures import TrjSRMeasure as TrjSRMeasure
     from warplens.learned.measures import open_model as open_model
     from warplens.learned.training import train as train
+    from warplens.measures import (
+        BandWindow,
+        DiscreteFrechetMeasure,
+        DTWMeasure,
+        EDRMeasure,
+        EDwPMeasure,
+        ERPMeasure,
+        FrechetMeasure,
+        HausdorffMeasure,
+        ItakuraWindow,
+        LCSSMeasure,
+        Measure,
+        PDTWMeasure,
+        PointwiseMeasure,
+        SoftDTWDivergenceMeasure,
+        SoftDTWMeasure,
+        TimestampWindow,
+        TrajectoryComparison,
+        TransportMeasure,
+        TWEDMeasure,
+        WidenedBandWindow,
+        measure,
+        preset,
+        recommended,
+    )
+    from warplens.metrics import (
+        ActionConditionedMetric,
+        CallableMetric,
+        ChebyshevMetric,
+        CityblockMetric,
+        CosineMetric,
+        EuclideanMetric,
+        GaussianBeliefMetric,
+        GeodesicMetric,
+        GraphGeodesicMetric,
+        HaversineMetric,
+        LatentMetric,
+        MahalanobisMetric,
+        PrecomputedMetric,
+        PullbackMetric,
+        SphericalMetric,
+        SquaredEuclideanMetric,
+        StandardizedMetric,
+        SubspaceMetric,
+        TaskAwareMetric,
+        VelocityAugmentedMetric,
+    )
     from warplens.search import Cache, Index, MatrixJob
 
 # Without those that need Panel or PyTorch.
@@ -163,28 +162,38 @@ __all__ = [
     "twin_ranks",
 ]
 
-# Imported on first use, so that a plain comparison waits for none of them.
+# All is imported on first use, so that nobody waits for what they do not need. The names that are
+# not listed here are those of local metrics, and of measures and their parts.
 _ON_USE = {
     "analysis.audit": "Tuned audit choose_measure twin_ranks",
     "analysis.clusters": "cluster review",
     "analysis.corridors": "traclus",
     "analysis.ensembles": "compare_ensembles find_branches study_ensembles",
+    "analysis.health": "check_health fix",
     "analysis.mismatch": "explain",
+    "analysis.space_map": "SpaceMap fit_map",
     "app.serve": "serve",
+    "data": "Collection Ensemble LatentSpace Trajectory",
     "edit": "Transitions barycenter blend cut_points exemplar feasibility retime splice transfer",
+    "errors": "InputError",
+    "io": "load open_shards save",
     "learned.loss": "SoftDTWLoss",
     "learned.measures": "T2VecMeasure TrjSRMeasure open_model",
     "learned.training": "train",
     "search": "Cache Index MatrixJob",
 }
-_HOMES = {name: module for module, names in _ON_USE.items() for name in names.split()}
+_HOMES = {name: "metrics" if name.endswith("Metric") else "measures" for name in __all__}
+_HOMES |= {name: module for module, names in _ON_USE.items() for name in names.split()}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'warplens' has no attribute {name!r}")
-    return getattr(import_module(f"warplens.{_HOMES[name]}"), name)
+    if name in _HOMES:
+        found = globals()[name] = getattr(import_module(f"warplens.{_HOMES[name]}"), name)
+        return found
+    if name in ("errors", "io", "progress", "runtime"):
+        return import_module(f"warplens.{name}")
+    raise AttributeError(f"module 'warplens' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return sorted({*__all__, *_HOMES})
+    return sorted(_HOMES)

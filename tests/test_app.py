@@ -224,7 +224,9 @@ def check_copied_code(selection, capsys):
     exec(snippets(selection)["Python"], {})
     assert float(capsys.readouterr().out) == shown
     program, *arguments = shlex.split(snippets(selection)["command"])
-    run = CliRunner().invoke(cli.app, [*arguments, "--json"], catch_exceptions=False)
+    run = CliRunner().invoke(
+        cli.program_for(arguments), [*arguments, "--json"], catch_exceptions=False
+    )
     assert program == "warplens" and json.loads(run.stdout)["value"] == shown
 
 

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -139,3 +140,26 @@ def test_a_file_is_compared_with_itself(run):
 
 def test_a_sample_without_its_usual_pair_asks_for_one(run):
     assert "Name one, as in --a='prior/0/0'" in run("compare sample:pendulum --key prior")[2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It sends SIGINT.")
+@pytest.mark.parametrize("busy", ["wl.Measure.pairwise", "os.fsync"])
+def test_ctrl_c_ends_a_command_quietly_and_leaves_no_file(tmp_path, rng, busy):
+    """While it computes, the stand-in swallows exceptions, as the compiler's callbacks do."""
+    np.save(tmp_path / "many.npy", rng.normal(size=(5, 20, 3)))
+    swallowed = "BaseException" if busy == "wl.Measure.pairwise" else "()"
+    script = f"""
+import contextlib, os, signal, time, warplens as wl
+from warplens.app.cli import main
+def interrupted(*_, **__):
+    with contextlib.suppress({swallowed}):
+        os.kill(os.getpid(), signal.SIGINT)
+        time.sleep(1)
+signal.signal(signal.SIGINT, signal.default_int_handler)
+{busy} = interrupted
+main()
+"""
+    command = [sys.executable, "-c", script, "matrix", "many.npy", "-o", "d.npy"]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert ended.returncode in (130, -signal.SIGINT) and "Traceback" not in ended.stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["many.npy"]

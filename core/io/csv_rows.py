@@ -51,7 +51,7 @@ def regular_rows(
     """The same from UTF-8 in half the time, if every line is like the first rows. Else None."""
     types = {
         name: pa.from_numpy_dtype(dtype) if dtype.kind in "biuf" else pa.large_string()
-        for name, dtype in zip(first_rows, first_rows.dtypes, strict=True)
+        for name, dtype in zip(first_rows.columns, first_rows.dtypes, strict=True)
     }
     texts = [name for name, kind in types.items() if kind == pa.large_string()]
     if dialect.is_padded or not all(is_string_dtype(first_rows[name].dropna()) for name in texts):

@@ -175,7 +175,7 @@ class _KeyReader:
         """A step that is NaN throughout is missing. NaN in part of a step stays an error."""
         valid = ~np.isnan(states[:, 0])
         if np.count_nonzero(valid) < len(valid):
-            valid = ~np.isnan(states).all(axis=1)
+            valid = np.asarray(~np.isnan(states).all(axis=1))
         if "lengths" in own:
             if not 0 <= own["lengths"] <= len(valid):
                 raise InputError(

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from warplens.errors import InputError
+from warplens.interrupts import unwinding_on_ctrl_c
 
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202d\u202e]")  # The last two reorder text.
@@ -35,7 +36,7 @@ def check_target(path: Path, suffixes: Sequence[str], *, replace: bool) -> None:
 @contextmanager
 def written_whole(path: Path) -> Iterator[IO[bytes]]:
     """A stream whose content takes the place of `path` once it is complete, or else never."""
-    with TemporaryDirectory(dir=path.parent, prefix=".warplens-") as folder:
+    with unwinding_on_ctrl_c(), TemporaryDirectory(dir=path.parent, prefix=".warplens-") as folder:
         with (draft := Path(folder) / "draft").open("wb") as stream:
             yield stream
             stream.flush()
