@@ -183,9 +183,17 @@ def test_a_and_b_follow_a_split_and_its_undoing(tmp_path):
 def test_a_preview_thins_a_large_collection_and_keeps_the_ends(rng):
     runs = wl.Collection(rng.normal(size=(300, 2500, 2)))
     found = preview(runs, [runs[7]], ("time", "1"))
-    assert sum(map(len, found.y.curves)) <= 22_000 and found.drawn < found.population == 300
-    assert found.x.curves[0][[0, -1]].tolist() == [0, 2499]
-    assert found.y.curves[0][[0, -1]].tolist() == runs[7].states[[0, -1], 1].tolist()
+    assert len(found.curves.y.values) <= 22_100 and found.drawn < found.population == 300
+    x, y = found.curves.curve(0)
+    assert (x[[0, -1]].tolist(), found.curves.x.unit) == ([0, 2499], "steps")
+    assert y[[0, -1]].tolist() == runs[7].states[[0, -1], 1].tolist()
+
+
+def test_a_preview_of_gps_tracks_is_a_map():
+    space = wl.LatentSpace(geometry="geographic")
+    runs = wl.Collection([wl.Trajectory([[179, 60], [-179, 60]], space=space)])
+    curves = preview(runs, [runs[0]], ("0", "1")).curves
+    assert np.ptp(curves.curve(0)[0]) == 2 and curves.aspect == pytest.approx(0.5)
 
 
 def test_the_compare_page_loads_nothing_of_the_data_page_or_of_heavy_readers():

@@ -126,3 +126,19 @@ def test_the_command_line_finds_fixes_and_writes(run):
 def test_the_padding_of_real_handwriting_is_found(data_folder):
     (finding,) = wl.check_health(wl.load(data_folder / "labelled/CharacterTrajectories.npz"))
     assert finding.remedy == "trim_zeros" and "29%" in finding.sentence
+
+
+@pytest.mark.parametrize("remedy", ["trim_zeros", "drop_repeats", "split_at_jumps", "resample"])
+def test_segments_and_rows_of_metadata_follow_their_steps(remedy):
+    values = np.r_[0, 0, 0, 1, 1, 2:30, 500:530].astype(float)
+    times = np.r_[0:40, 40:86:2]
+    is_inside = (values >= 20) & (values <= 505)
+    first, last = np.flatnonzero(is_inside)[[0, -1]].tolist()
+    metadata = {"value": values, "segments": {"middle": [(first, last)]}}
+    pieces = wl.fix([wl.Trajectory(values, times, metadata=metadata)], remedy)
+    assert [len(run) for run in pieces] != [len(values)]
+    for run in pieces:
+        assert_allclose(run.metadata["value"], run.states[:, 0], atol=0.5)
+        ((first, last),) = run.metadata["segments"]["middle"]
+        inside = np.flatnonzero((run.metadata["value"] >= 20) & (run.metadata["value"] <= 505))
+        assert (first, last) == (inside[0], inside[-1])

@@ -146,6 +146,7 @@ def test_exports_open_again(suffix, is_timed, rng, tmp_path):
         for id, steps in (("007", 5), ('é,"', 3))
     ]
     wl.save(runs, path := tmp_path / f"a{suffix}")
+    wl.save(wl.load(path), path)  # Nor does a second round change anything.
     for found, run in zip(wl.load(path), runs, strict=True):
         for name in ("id", "label", "source", "columns", "mask", "times", "rewards"):
             check = assert_allclose if name == "rewards" else assert_array_equal

@@ -22,7 +22,7 @@ from warplens.app.flags import (
     with_flags,
 )
 from warplens.app.inputs import collection_measure, load_pair, pick
-from warplens.data.selection import excerpt
+from warplens.data.selection import take_steps
 from warplens.io.writing import write_rows
 from warplens.scheduling import connected
 from warplens.search import Index
@@ -106,7 +106,7 @@ def _matches(index: Index, query: wl.Trajectory, steps: str, k: int) -> list[Rec
         raise wl.InputError(
             f"--steps must be FIRST:LAST, from 0 to {len(query) - 1}, not {steps!r}."
         )
-    segment = excerpt(query, np.arange(int(first), int(last) + 1))
+    segment = take_steps(query, np.arange(int(first), int(last) + 1))
     return [
         {"query": query.id, "rank": rank}
         | {name: getattr(match, name) for name in ("id", "first", "last", "distance")}

@@ -26,7 +26,8 @@ class CollectionPlot(Figure[Preview, str]):
         super().__init__(chart, heading="Preview", controls=controls)
 
     def _draw(self, preview: Preview, sides: str) -> None:
-        xs, ys = (list(map(compact, axis.curves)) for axis in (preview.x, preview.y))
+        curves = preview.curves
+        xs, ys = ([compact(curves.curve(k)[side]) for k in range(len(curves))] for side in (0, 1))
         chosen, colors = preview.chosen, [_COLORS[side] for side in sides]
         self._others.data = {"xs": xs[chosen:], "ys": ys[chosen:]}
         self._chosen.data = {"xs": xs[:chosen], "ys": ys[:chosen], "color": colors}
@@ -37,11 +38,10 @@ class CollectionPlot(Figure[Preview, str]):
             "size": [11, 8][:chosen],
         }
         self._faint.line_alpha = 0.65 if preview.drawn < 30 else 0.35
-        for axis, values in ((self.chart.x, preview.x), (self.chart.y, preview.y)):
-            share = "" if values.variance is None else f"{values.variance:.0%} of variance"
-            axis.name(values.name, values.unit, share)
-        self.chart.plot.match_aspect = preview.has_one_scale
-
+        self.chart.x.name(*curves.x.title)
+        self.chart.y.name(*curves.y.title)
+        plot = self.chart.plot
+        plot.update(match_aspect=curves.aspect is not None, aspect_scale=curves.aspect or 1)
         is_whole = preview.drawn == preview.population
         others = "All others" if is_whole else f"{preview.drawn:,} of {preview.population:,}"
         legend = [[side, side.upper()] for side in sides]

@@ -33,6 +33,12 @@ class Course(NamedTuple):
     values: Floats
     variance: float | None = None
 
+    @property
+    def title(self) -> tuple[str, ...]:
+        """An axis's name, and then its notes."""
+        share = "" if self.variance is None else f"{self.variance:.0%} of variance"
+        return self.name, self.unit, share
+
 
 @dataclass(frozen=True, eq=False)
 class Curves:
@@ -88,7 +94,9 @@ class CurveRaster:
     density: Floats
 
 
-def curves_of(runs: Sequence[Trajectory], metric: LatentMetric, keys: tuple[str, str]) -> Curves:
+def curves_of(
+    runs: Sequence[Trajectory], metric: LatentMetric, keys: tuple[str, str], time_unit: str = "s"
+) -> Curves:
     """`keys` are those of `project`. The PCA is of the states as the fitted metric embeds them."""
     names, space = coordinate_names(runs[0]), runs[0].space
     is_map = space is not None and space.geometry == "geographic"
@@ -101,7 +109,7 @@ def curves_of(runs: Sequence[Trajectory], metric: LatentMetric, keys: tuple[str,
             values = _joined([run.valid_states[:, int(key)] for run in runs])
             return Course(names[key], "", _unwrapped(values) if is_map and key == "0" else values)
         if all(run.times is not None for run in runs):
-            return Course("Time", "s", _joined([(t := run.clock) - t[0] for run in runs]))
+            return Course("Time", time_unit, _joined([(t := run.clock) - t[0] for run in runs]))
         return Course("Time", "steps", _joined([run.steps for run in runs]))
 
     x, y = map(course, keys)

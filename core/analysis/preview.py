@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from warplens.analysis.projection import TIME, project
-from warplens.arrays import Floats, Ints
+from warplens.analysis.curves import Curves, curves_of
+from warplens.arrays import Ints
 from warplens.data import Collection, Trajectory
 from warplens.metrics import EuclideanMetric
 
@@ -15,56 +15,24 @@ _POINTS_OF_OTHERS, _POINTS_OF_CHOSEN = 400, 2000
 
 
 @dataclass(frozen=True, eq=False)
-class Values:
-    """One coordinate along each curve. `variance` is the share that a component shows."""
-
-    name: str
-    unit: str
-    curves: list[Floats]
-    variance: float | None = None
-
-
-@dataclass(frozen=True, eq=False)
 class Preview:
     """The first `chosen` curves are those asked for; the rest are spread over the collection."""
 
-    x: Values
-    y: Values
+    curves: Curves
     chosen: int
     drawn: int
     population: int
-    has_one_scale: bool
 
 
 def preview(runs: Collection, chosen: Sequence[Trajectory], keys: tuple[str, str]) -> Preview:
     """`keys` are those of `project`. Long trajectories are thinned, so any size is quick."""
     others = _spread([run for run in runs if run.dim == chosen[0].dim])
     shown = [*chosen, *others]
-    rows = [_thinned(run, _POINTS_OF_CHOSEN) for run in chosen]
-    rows += [_thinned(run, _POINTS_OF_OTHERS) for run in others]
-    states = [run.states[run.steps[own]] for run, own in zip(shown, rows, strict=True)]
-    # Pooled into a pair, so that all curves share one projection.
-    first, rest = (
-        Trajectory(np.concatenate(part), columns=chosen[0].columns)
-        for part in (states[:1], states[1:])
-    )
-    ends = np.cumsum([len(own) for own in rows])[:-1]
-
-    def values(key: str) -> Values:
-        if key == TIME:
-            is_timed = all(run.times is not None for run in shown)
-            clocks = [run.clock - run.clock[0] if is_timed else run.steps for run in shown]
-            curves: list[Floats] = [
-                clock[own].astype(np.float64) for clock, own in zip(clocks, rows, strict=True)
-            ]
-            return Values("Time", "s" if is_timed else "steps", curves)
-        (found,) = project(first, rest, EuclideanMetric(), (key,))
-        share = found.variance if found.kind == "component" else None
-        return Values(found.name, "", np.split(np.concatenate([found.a, found.b]), ends), share)
-
-    drawn = len({run.id for run in shown})
-    x, y = map(values, keys)
-    return Preview(x, y, len(chosen), drawn, len(runs), TIME not in keys)
+    is_timed = all(run.times is not None for run in shown)
+    thinned = [_thinned(run, _POINTS_OF_CHOSEN, is_timed) for run in chosen]
+    thinned += [_thinned(run, _POINTS_OF_OTHERS, is_timed) for run in others]
+    curves = curves_of(thinned, EuclideanMetric(), keys, "s" if is_timed else "steps")
+    return Preview(curves, len(chosen), len({run.id for run in shown}), len(runs))
 
 
 def _spread(runs: Sequence[Trajectory]) -> list[Trajectory]:
@@ -73,8 +41,12 @@ def _spread(runs: Sequence[Trajectory]) -> list[Trajectory]:
     return [runs[k] for k in _evenly(len(runs), min(max(affordable, 1), _MOST_CURVES))]
 
 
-def _thinned(run: Trajectory, most: int) -> Ints:
-    return _evenly(len(run.steps), most)
+def _thinned(run: Trajectory, most: int, is_timed: bool) -> Trajectory:
+    """Without timestamps, its times are the numbers of its steps."""
+    rows = _evenly(len(run.steps), most)
+    steps = run.steps[rows]
+    times = run.clock[rows] if is_timed else steps
+    return Trajectory(run.states[steps], times, space=run.space, columns=run.columns)
 
 
 def _evenly(count: int, most: int) -> Ints:

@@ -1,5 +1,7 @@
 """Parts of a trajectory, with everything that was recorded beside them."""
 
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import compress
 from typing import Any
@@ -8,15 +10,20 @@ import numpy as np
 
 from warplens.arrays import Bools, Ints
 from warplens.data.space import LatentSpace
-from warplens.data.trajectory import COMPANIONS, Trajectory, described
+from warplens.data.trajectory import COMPANIONS, Trajectory
 from warplens.names import followed_by
+
+SEGMENTS = "segments"  # In metadata: by name, a list of (first, last) steps.
 
 
 def take_steps(trajectory: Trajectory, steps: Ints, id: str | None = None) -> Trajectory:
     """Some steps, in rising order. An event on a step that is left out moves to the one before."""
     if len(steps) == len(trajectory):
         return trajectory
-    changes: dict[str, Any] = {"id": id or trajectory.id}
+    changes: dict[str, Any] = {
+        "id": id or trajectory.id,
+        "metadata": metadata_at(trajectory, steps),
+    }
     for name in ("states", "times", "mask", "std", *COMPANIONS):
         if (rows := getattr(trajectory, name)) is not None:
             # Of rows between steps, those that lead to a kept step stay.
@@ -30,14 +37,20 @@ def take_steps(trajectory: Trajectory, steps: Ints, id: str | None = None) -> Tr
     return replace(trajectory, **changes)
 
 
-def excerpt(trajectory: Trajectory, steps: Ints) -> Trajectory:
-    """Some steps, to be measured: a local metric may also read their rows of the metadata."""
-    return described(take_steps(trajectory, steps), metadata=metadata_at(trajectory, steps))
-
-
 def metadata_at(trajectory: Trajectory, steps: Ints) -> dict[str, Any]:
+    """For a trajectory that consists of these steps."""
     picked = {name: rows[steps] for name, rows in per_step_metadata(trajectory).items()}
+    if isinstance(segments := trajectory.metadata.get(SEGMENTS), Mapping):
+        with suppress(TypeError, ValueError):  # Then they are no ranges, but the user's own notes.
+            moved = {name: _ranges_among(steps, ranges) for name, ranges in segments.items()}
+            picked[SEGMENTS] = {name: ranges for name, ranges in moved.items() if ranges}
     return {**trajectory.metadata, **picked}
+
+
+def _ranges_among(steps: Ints, ranges: Any) -> list[tuple[int, int]]:
+    firsts, lasts = np.array(ranges, np.int64, ndmin=2).T
+    starts, stops = steps.searchsorted(firsts).tolist(), steps.searchsorted(lasts, "right").tolist()
+    return [(start, stop - 1) for start, stop in zip(starts, stops, strict=True) if start < stop]
 
 
 def per_step_metadata(trajectory: Trajectory) -> dict[str, Any]:

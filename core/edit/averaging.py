@@ -25,6 +25,7 @@ from warplens.measures.paths import Pairings, Paths
 from warplens.metrics import LatentMetric, VelocityAugmentedMetric
 from warplens.metrics.sums import SumMetric
 from warplens.progress import stage
+from warplens.runtime import serial_blas
 
 _OUTLINE_STEPS = 16
 _SHARES_TRIED = (1.0, 0.5, 0.25)
@@ -53,6 +54,7 @@ class Barycenter:
         return self.trajectory.states
 
 
+@serial_blas
 def barycenter(
     runs: CollectionLike,
     measure: Measure,

@@ -9,6 +9,7 @@ from warplens.data import Collection
 from warplens.data.compatibility import check_comparable
 from warplens.errors import InputError
 from warplens.io.spaces import as_text
+from warplens.names import distinct
 
 
 def check_exportable(runs: Collection) -> None:
@@ -43,4 +44,7 @@ def shared_columns(runs: Collection) -> list[str] | None:
 def plain_metadata(runs: Collection) -> dict[str, list[Any]]:
     """The entries that are one number or text in every trajectory."""
     entries = {name: [run.metadata.get(name) for run in runs] for name in runs[0].metadata}
-    return {str(name): own for name, own in entries.items() if all(map(np.isscalar, own))}
+    plain = {str(name): own for name, own in entries.items() if all(map(np.isscalar, own))}
+    # Exports put "meta_" before each name, so those that came from one have it already.
+    names = distinct(name.removeprefix("meta_") for name in plain)
+    return dict(zip(names, plain.values(), strict=True))

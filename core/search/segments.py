@@ -10,7 +10,7 @@ import numpy as np
 
 from warplens.arrays import Ints
 from warplens.data import Trajectory
-from warplens.data.selection import excerpt
+from warplens.data.selection import take_steps
 from warplens.errors import InputError
 from warplens.measures import Measure
 from warplens.progress import stage
@@ -90,7 +90,7 @@ class Segments:
     def _offer(self, waiting: list[Any], segment: Trajectory, member: int, steps: range) -> None:
         whole = self._members[member]
         kept = whole.steps[(steps.start <= whole.steps) & (whole.steps < steps.stop)]
-        if len(kept) and self._joins(segment, part := excerpt(whole, kept)):
+        if len(kept) and self._joins(segment, part := take_steps(whole, kept)):
             result = self._measure.compare(segment, part)
             assert result.alignment is not None
             if len(paired := result.alignment[:, 1]):

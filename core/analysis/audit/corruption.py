@@ -7,7 +7,7 @@ import numpy as np
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
 from warplens.data.geography import degree_columns, is_geographic
-from warplens.data.selection import excerpt
+from warplens.data.selection import take_steps
 from warplens.metrics import HaversineMetric
 
 METRES_PER_DEGREE = np.radians(HaversineMetric.radius)
@@ -29,7 +29,7 @@ def displacements(
 
 def downsampled(trajectory: Trajectory, rate: float, rng: np.random.Generator) -> Trajectory:
     steps = trajectory.steps
-    return excerpt(trajectory, steps[surviving(len(steps), rate, rng)])
+    return take_steps(trajectory, steps[surviving(len(steps), rate, rng)])
 
 
 def distorted(

@@ -12,7 +12,7 @@ from warplens.arrays import Floats
 from warplens.data import Trajectory
 from warplens.data.geography import degree_columns, is_geographic, short_way_round
 from warplens.data.resampling import interpolate, positions_of
-from warplens.data.selection import excerpt, metadata_at
+from warplens.data.selection import metadata_at, take_steps
 from warplens.data.trajectory import COMPANIONS
 
 _DRIFT_FEATURES = 16
@@ -126,7 +126,7 @@ TRANSFORMS = {
 
 def unmasked(run: Trajectory) -> Trajectory:
     """The valid steps alone, with longitudes that do not jump at 180°."""
-    run = excerpt(run, run.steps)
+    run = take_steps(run, run.steps)
     if not is_geographic(run):
         return run
     states, (east, _) = run.states.copy(), degree_columns(run)

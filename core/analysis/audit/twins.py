@@ -15,7 +15,7 @@ from warplens.arrays import Bools, Floats, Ints
 from warplens.checks import as_count, as_number
 from warplens.data import CollectionLike, Trajectory, as_trajectories
 from warplens.data.geography import is_geographic
-from warplens.data.selection import excerpt
+from warplens.data.selection import take_steps
 from warplens.errors import InputError
 from warplens.measures import Measure
 from warplens.measures.checks import check_measure
@@ -129,8 +129,8 @@ def twin_ranks(
     left_out = len(given) - len(unseen), len(unseen) - len(usable)
     sizes = _sizes(sizes, queries, len(usable), left_out)
     drawn = [usable[k] for k in np.random.default_rng(seed).permutation(len(usable))[: sizes[-1]]]
-    odd = [excerpt(each, each.steps[::2]) for each in drawn[: min(queries, sizes[0])]]
-    even = [excerpt(each, each.steps[1::2]) for each in drawn]
+    odd = [take_steps(each, each.steps[::2]) for each in drawn[: min(queries, sizes[0])]]
+    even = [take_steps(each, each.steps[1::2]) for each in drawn]
     deviation, noise_words = _noise(noise, even)
     halves = [_corrupted(odd, even, *rates, deviation, seed) for rates in conditions]
 

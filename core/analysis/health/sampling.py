@@ -10,7 +10,7 @@ from warplens.analysis.summary import quantity
 from warplens.arrays import Bools
 from warplens.data import Trajectory
 from warplens.data.resampling import interpolate, positions_of
-from warplens.data.selection import cut_before
+from warplens.data.selection import cut_before, metadata_at
 from warplens.errors import InputError
 from warplens.names import counted
 
@@ -81,9 +81,9 @@ class UnevenSampling(RowCheck):
         count = int((clock[-1] - clock[0]) / self.interval + 1e-6) + 1
         times = clock[0] + self.interval * np.arange(count)
         positions = positions_of(times, clock)
+        nearest = run.steps[positions.round().astype(np.int64)]
         events = run.events and {
-            name: int(np.abs(run.steps[positions.round().astype(np.int64)] - step).argmin())
-            for name, step in run.events.items()
+            name: int(np.abs(nearest - step).argmin()) for name, step in run.events.items()
         }
         resampled = replace(
             run,
@@ -91,6 +91,7 @@ class UnevenSampling(RowCheck):
             std=None if run.std is None else interpolate(run.std[run.steps], positions),
             times=times,
             events=events,
+            metadata=metadata_at(run, nearest),
             mask=None,
             actions=None,
             rewards=None,

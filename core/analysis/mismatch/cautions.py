@@ -16,6 +16,7 @@ from warplens.measures import DTWMeasure, SoftDTWMeasure
 from warplens.measures.elastic import ElasticMeasure
 from warplens.measures.windows import round_up
 from warplens.metrics.norms import PlainMetric
+from warplens.names import as_flag
 
 _MEAN_DTW = {"measure": "dtw", "normalize": "path_length"}
 
@@ -36,7 +37,7 @@ class Caution:
 
     @property
     def flags(self) -> str:
-        return " ".join(f"--{k.replace('_', '-')}={value}" for k, value in self.settings.items())
+        return " ".join(f"{as_flag(k)}={value}" for k, value in self.settings.items())
 
 
 Found = Iterator[Caution]

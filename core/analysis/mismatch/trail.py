@@ -12,7 +12,7 @@ from warplens.data.resampling import interpolate
 from warplens.kernels.norms import SQUARED
 from warplens.measures import Measure, TrajectoryComparison
 from warplens.measures.result import in_seconds
-from warplens.metrics import GaussianBeliefMetric, LatentMetric
+from warplens.metrics import LatentMetric
 
 _SAMPLED_PAIRS = 256
 _BLOCK_VALUES = 2**18  # Of gathered states, so that they stay in the cache.
@@ -80,8 +80,8 @@ class Trail:
         return self.apart(*np.rint(self.line(rows, count)).astype(np.int64).T)
 
     def as_lengths(self, costs: Floats) -> Floats:
-        is_divergence = isinstance(self.metric, GaussianBeliefMetric) and not self.metric.is_metric
-        return np.sqrt(costs) if self.metric.norm == SQUARED or is_divergence else costs
+        is_square = self.metric.norm == SQUARED or self.metric.unit == "nats"
+        return np.sqrt(costs) if is_square else costs
 
     def spans(self, rows: slice) -> Ints:
         """(2, 2) the first and last valid state of A, and of B, in these rows."""
