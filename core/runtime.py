@@ -63,7 +63,9 @@ def run_all(tasks: Iterable[Callable[[], object]], threads: int | None = None) -
                 if task is None:
                     return
                 task()
-        except BaseException:
+        except BaseException as failure:
+            if isinstance(failure, Cancelled) and stop.is_set():
+                return  # The failure that stopped it is the one to report.
             stop.set()
             raise
 

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import warplens as wl
 from warplens.errors import Cancelled
-from warplens.runtime import cancellable, run_all, serial_blas
+from warplens.runtime import cancellable, check_cancelled, run_all, serial_blas
 
 
 @pytest.mark.parametrize("name", ["dtw", "frechet"])
@@ -36,6 +36,23 @@ def test_a_failure_on_another_thread_reaches_the_caller():
 
     with pytest.raises(ZeroDivisionError):
         run_all([task] * 4, threads=2)
+
+
+def test_a_failure_is_not_hidden_by_the_helpers_that_it_cancels(monkeypatch):
+    caller, together = threading.current_thread(), threading.Barrier(3)
+
+    def task():
+        together.wait(10)
+        if threading.current_thread() is caller:
+            return
+        if threading.current_thread().name.endswith("1"):
+            raise ZeroDivisionError
+        while True:
+            check_cancelled()
+
+    with ThreadPoolExecutor(2) as pool, pytest.raises(ZeroDivisionError):
+        monkeypatch.setattr("warplens.runtime._pool", lambda _: pool)
+        run_all([task] * 3, threads=3)
 
 
 def test_concurrent_jobs_agree_and_leave_blas_as_it_was(rng):
