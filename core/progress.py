@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 
 from warplens.runtime import check_cancelled
@@ -20,6 +20,16 @@ def reporting_to(listener: Listener | None) -> Iterator[None]:
         yield
     finally:
         _listener.reset(token)
+
+
+def also_reporting_to(listener: Listener) -> AbstractContextManager[None]:
+    listeners = [each for each in (_listener.get(), listener) if each]
+
+    def tell_all(name: str, share: float) -> None:
+        for each in listeners:
+            each(name, share)
+
+    return reporting_to(tell_all)
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """Running tasks on a Dask cluster, in a way that outlives its workers."""
 
+import math
 import threading
 import time
 from collections import deque
@@ -12,7 +13,7 @@ from uuid import uuid4
 
 from warplens.errors import InputError
 from warplens.extras import require
-from warplens.runtime import check_cancelled
+from warplens.runtime import check_cancelled, core_count
 
 _TRIES = 4
 _PATIENCE = 0.1  # Seconds between looks at whether the job is cancelled.
@@ -51,6 +52,12 @@ def sharing(client: Any) -> Iterator[None]:
         yield
     finally:
         _shared.pop()
+
+
+def available_cores() -> int:
+    """For a large job: those of the shared cluster, or else of this machine."""
+    client = client_for(None, None, lambda: math.inf)
+    return max(sum(client.nthreads().values()), 1) if client else core_count()
 
 
 def client_for(given: Any, threads: int | None, cells: Callable[[], float]) -> Any:

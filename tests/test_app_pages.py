@@ -8,7 +8,7 @@ import subprocess
 import threading
 import weakref
 from pkgutil import resolve_name
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import numpy as np
 import pytest
@@ -21,7 +21,10 @@ from warplens.analysis.summary import figure
 from warplens.app.components import Card, Component
 from warplens.app.long_jobs import STOPPED
 from warplens.app.shell import PAGES
+from warplens.app.workload import refusing_if_slow
+from warplens.errors import InputError
 from warplens.io.writing import inert_text
+from warplens.progress import stage
 
 # A page, and what a link needs for it to start its longest job.
 JOBS = {
@@ -29,6 +32,8 @@ JOBS = {
     "ensemble": {"ensemble_b": "*"},
     "explore": {},
     "explore/review": {"explore_view": "review"},
+    "explore/neighbours": {"explore_view": "neighbours"},
+    "explore/segment": {"explore_view": "segment"},
     "edit": {"edit_operation": "average"},
     "audit": {"audit_measures": "dtw"},
 }
@@ -134,6 +139,28 @@ def test_a_job_over_the_limits_is_refused_with_an_estimate(files, job, monkeypat
     assert re.search(r"take (about )?[\d,]+ .* and the app stops at", problem)
 
 
+def test_corridors_that_come_too_slowly_are_refused_with_an_estimate(files, monkeypatch):
+    monkeypatch.setattr("warplens.app.workload.LONGEST_JOB", 0)
+    monkeypatch.setattr("warplens.app.workload._WATCHED", 0)
+    monkeypatch.setattr("warplens.analysis.corridors.partition._VALUES_PER_CALL", 1)
+    visit = Visit(files / "few.npy", page="explore", explore_view="corridors")
+    assert "TRACLUS on 8 trajectories could take 1 minute" in visit.settle().verdict.problem
+
+
+def test_a_job_is_refused_for_its_pace_but_not_for_one_slow_spell(monkeypatch):
+    def run(seconds):
+        clock = [0]
+        monkeypatch.setattr("warplens.app.workload.time", Mock(monotonic=lambda: clock[0]))
+        with refusing_if_slow("It"), stage("", len(seconds)) as advance:
+            for each in seconds:
+                clock[0] += each
+                advance(1)
+
+    run([60, *[0.5] * 1000])
+    with pytest.raises(InputError, match="It could take 34 minutes"):
+        run([2] * 1000)
+
+
 @pytest.mark.parametrize(
     ("job", "work"),
     [
@@ -154,7 +181,7 @@ def test_a_cancelled_job_says_so_and_runs_again(files, job, work, monkeypatch):
     assert answer(visit.press("restart")) == answer(open_job(job, files / "few.npy"))
 
 
-@pytest.mark.parametrize("job", sorted(JOBS.keys() - {"audit"}))
+@pytest.mark.parametrize("job", ["compare", "edit", "ensemble", "explore", "explore/review"])
 def test_rapid_changes_end_as_a_fresh_visit_does(files, job, rng):
     named = files / "few.npy", files / "other.npy"
     visit = open_job(job, *named).settle()

@@ -2,6 +2,7 @@ import subprocess
 import sys
 import threading
 import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,7 @@ from warplens.errors import Cancelled
 from warplens.progress import reporting_to
 from warplens.runtime import cancellable
 from warplens.search import matrix_job
+from warplens.search.pace import pace_of
 
 DTW = wl.DTWMeasure()
 
@@ -222,7 +224,26 @@ def test_all_shards_are_checked_before_the_start(measure, last, cause, tmp_path)
         wl.MatrixJob(measure, wl.open_shards(tmp_path))
 
 
+@pytest.mark.parametrize("window", [None, 30])
+def test_the_pace_of_long_pairs_comes_from_their_starts(monkeypatch, rng, window):
+    """The clock charges for each cell in the window."""
+    measure, timed = wl.DTWMeasure(window=window), []
+    runs = [wl.Trajectory(rng.normal(size=20_000)) for _ in range(4)]
+
+    def cells(a, b):
+        _, first, last = measure.window_ranges(a, b).T
+        return (last - first + 1).sum()
+
+    def seconds(job):
+        timed.append(len(job.args[0][0]))
+        return sum(cells(a, b) for a, b in product(*job.args)) * 1e-8 * bool(job.keywords)
+
+    monkeypatch.setattr("warplens.search.pace._timed", seconds)
+    assert pace_of(measure, runs, runs).comparing == pytest.approx(cells(*runs[:2]) * 1e-8, 0.1)
+    assert max(timed) < 10_000
+
+
 def test_the_estimate_for_embeddings_counts_trajectories_and_not_pairs(monkeypatch, rng):
-    monkeypatch.setattr(matrix_job, "_timed", lambda job: len(job.args[0]) / 1000)
+    monkeypatch.setattr("warplens.search.pace._timed", lambda job: sum(map(len, job.args)) / 1000)
     job = wl.MatrixJob(Means(), rng.normal(size=(300, 4, 2)), rng.normal(size=(200, 4, 2)))
     assert job.estimate.core_seconds == pytest.approx(0.5)

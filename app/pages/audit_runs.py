@@ -84,7 +84,7 @@ class Audits:
 
 
 def check_auditable(runs: Collection) -> None:
-    check_affordable(DTWMeasure(), list(runs), _FEWEST_PAIRS)
+    check_affordable(DTWMeasure(), list(runs), list(runs), _FEWEST_PAIRS)
 
 
 def _auditor(runs: Collection, fields: tuple[str, str, str], unseen: bytes) -> Auditor:

@@ -7,7 +7,7 @@ from typing import Any
 from warplens.app.limits import check_interactive
 from warplens.app.pages.edit_options import Options
 from warplens.app.selection import Selection
-from warplens.app.workload import check_affordable
+from warplens.app.workload import check_affordable, refusing_if_slow
 from warplens.data import Trajectory
 from warplens.data.trajectory import described
 from warplens.edit.averaging import Barycenter, barycenter
@@ -94,8 +94,9 @@ def draft_of_many(selection: Selection, options: Options, pair: Draft | None) ->
     if pair:
         members = list(selection.others)
         measure = admitting(measure, a, members)
-        check_affordable(measure, members, len(members))
-        results = transfer(pair.a, selection.others, measure)
+        check_affordable(measure, [a], members, len(members))
+        with refusing_if_slow(f"A transfer to {len(members):,} trajectories"):
+            results = transfer(pair.a, selection.others, measure)
         return replace(
             pair, result=results[str(b.id)], results=list(results), members=members, measure=measure
         )
@@ -131,7 +132,7 @@ def marks_of(run: Trajectory) -> dict[str, Any]:
 
 
 def _averaged(members: Sequence[Trajectory], measure: Measure, options: Options) -> Barycenter:
-    check_affordable(measure, members, len(members) * options.iterations)
+    check_affordable(measure, members, members, len(members) * options.iterations)
     return barycenter(members, measure, options.iterations, spread=True, medoid=options.medoid)
 
 

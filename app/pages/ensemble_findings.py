@@ -124,7 +124,8 @@ class Finder:
 
 def _study(subject: Subject, method: str, most: int) -> EnsembleStudy:
     pairs = math.comb(min(len(subject.x), most) + min(len(subject.y), most), 2)
-    check_affordable(subject.distances.measure, [*subject.x, *subject.y], pairs)
+    particles = [*subject.x, *subject.y]
+    check_affordable(subject.distances.measure, particles, particles, pairs)
     return studied(subject.x, subject.y, subject.distances, method, TAIL, most).completed()
 
 

@@ -19,6 +19,7 @@ from warplens.app.plots.bundle import Coloring
 from warplens.app.plots.style import CATEGORIES, GREY, TEAL, WORST, swatch
 from warplens.app.plots.traced_bundle import Trace
 from warplens.app.state import State
+from warplens.app.workload import refusing_if_slow
 from warplens.data import Collection
 from warplens.measures.embedding import EmbeddingMeasure
 from warplens.metrics import STATE_METRICS, HaversineMetric, LatentMetric
@@ -136,7 +137,8 @@ class CorridorsView(View):
 def _find(
     runs: Collection, metric: LatentMetric | None, given: dict[str, Any]
 ) -> tuple[Corridors, Rows]:
-    found = traclus(runs, local_metric=metric, **given)
+    with refusing_if_slow(f"TRACLUS on {len(runs):,} trajectories", "a smaller ε, fewer of them"):
+        found = traclus(runs, local_metric=metric, **given)
     columns = {
         "Corridor": np.arange(len(found.clusters)),
         "Trajectories": np.array([len(own.ids) for own in found.clusters]),

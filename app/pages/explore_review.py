@@ -12,7 +12,7 @@ from warplens.app.pages.explore_view import COMPARE, Options, Scene, View, figur
 from warplens.app.plots.style import GREY, TEAL, WORST, A, B, swatch
 from warplens.app.plots.traced_bundle import Trace
 from warplens.app.state import State
-from warplens.app.workload import check_affordable
+from warplens.app.workload import check_affordable, refusing_if_slow
 
 _HEADING = "Review queue"
 _COLORS = {"outlier": WORST, "duplicate": TEAL}
@@ -96,9 +96,10 @@ class ReviewView(View):
 
 
 def _review(population: Population, ratio: float | None) -> tuple[Review, Rows]:
-    count = len(runs := population.runs)
-    check_affordable(population.measure, list(runs), min(math.comb(count, 2), _PAIRS_EACH * count))
-    found = review(runs, population.measure, outlier_ratio=ratio)
+    count = len(runs := list(population.runs))
+    check_affordable(population.measure, runs, runs, min(math.comb(count, 2), _PAIRS_EACH * count))
+    with refusing_if_slow(f"A review of {count:,} trajectories"):
+        found = review(population.runs, population.measure, outlier_ratio=ratio)
     columns = {
         "Id": [flag.id for flag in found.queue],
         "Kind": [flag.kind.capitalize() for flag in found.queue],

@@ -15,13 +15,14 @@ from warplens.app.plots.brush import Brush
 from warplens.app.plots.style import TEAL, A, B, swatch
 from warplens.app.plots.traced_bundle import Trace
 from warplens.app.state import State
+from warplens.app.workload import check_affordable
 from warplens.data import Trajectory
 from warplens.data.selection import take_steps
 from warplens.errors import InputError
 from warplens.measures import DTWMeasure, Measure
 from warplens.measures.recipe import state_metric
 from warplens.search import Index
-from warplens.search.segments import SegmentMatch
+from warplens.search.segments import SegmentMatch, for_segments
 
 _NEIGHBORS, _DRAWN, _MATCHES = 50, 10, 20
 _PLAIN_DTW = (
@@ -83,6 +84,7 @@ class NeighborsView(_SearchView):
 
     def _search(self, population: Population, at: int) -> Rows:
         runs = population.runs
+        check_affordable(population.measure, [runs[at]], list(runs), len(runs))
         index = self._index(runs, population.measure)
         (found,), (distances,) = index.query([runs[at]], k=min(_NEIGHBORS + 1, len(runs)))
         others = np.flatnonzero(found != at)[:_NEIGHBORS]
@@ -172,6 +174,7 @@ class SegmentView(_SearchView):
         runs, a, (first, last) = population.runs, population.runs[at], span
         segment = take_steps(a, a.steps[(first <= a.steps) & (a.steps <= last)])
         measure = self._measure(population)
+        check_affordable(for_segments(measure), [segment], list(runs), len(runs))
         matches = [
             match
             for match in self._index(runs, measure).find_segment(segment, _MATCHES + 1)

@@ -15,7 +15,7 @@ from warplens.app.catalogue import Column, Rows
 from warplens.app.pages.explore_subject import Population
 from warplens.app.plots.collection_map import Dots
 from warplens.app.plots.style import CATEGORIES, GREY
-from warplens.app.workload import check_affordable
+from warplens.app.workload import check_affordable, refusing_if_slow
 from warplens.arrays import Ints
 from warplens.data import Collection
 
@@ -41,7 +41,7 @@ class Survey:
 
     def __init__(self, population: Population) -> None:
         self._population, runs = population, list(population.runs)
-        check_affordable(population.measure, runs, math.comb(min(len(runs), SAMPLE), 2))
+        check_affordable(population.measure, runs, runs, math.comb(min(len(runs), SAMPLE), 2))
         self._distances = own = sample_distances(population.runs, population.measure, SAMPLE)
         self._layout = lay_out(own.matrix)
         self._nearest = lru_cache(1)(partial(nearest_among, own, np.arange(len(own.sample))))
@@ -50,7 +50,8 @@ class Survey:
         population, distances = self._population, self._distances
         sample = distances.sample
         if is_whole := assign or len(sample) == len(population.runs):
-            own = cluster_sample(distances, method, self._nearest)
+            with refusing_if_slow(f"Assigning {len(population.runs):,} trajectories to clusters"):
+                own = cluster_sample(distances, method, self._nearest)
             sentence = own.sentence
         else:
             own, sentence = self._sample_alone(method)

@@ -3,10 +3,7 @@
 import math
 import os
 import shutil
-import timeit
-from collections.abc import Callable
 from datetime import timedelta
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -27,13 +24,12 @@ from warplens.measures.blocks import (
     total_work,
 )
 from warplens.measures.checks import check_measure
-from warplens.measures.embedding import EmbeddingMeasure
 from warplens.scheduling import client_for
 from warplens.search.fingerprints import Opaque, of_measure
+from warplens.search.pace import pace_of
 from warplens.search.survey import Survey
 
 FORMAT_VERSION = 1
-_LEAST_TIMING = 0.05  # Seconds.
 _DIFFERENCES = {
     "format": "another version of warplens",
     "data": "other data",  # It comes first, since it also changes a fitted measure.
@@ -179,28 +175,9 @@ class MatrixJob:
     def _estimate(self) -> Estimate:
         is_mirrored = self._columns is self._rows and self._measure.is_symmetric
         entries, share = math.prod(self._shape), 0.5 if is_mirrored else 1.0
-        total = share * (
-            self._seconds_to_embed(self._measure)
-            if isinstance(self._measure, EmbeddingMeasure)
-            else self._seconds_to_compare()
-        )
+        xs, ys, chunks = self._rows.sample, self._columns.sample, self._chunks()
+        like_sampled = self._rows.work * self._columns.work / total_work(xs, ys) * len(xs) * len(ys)
+        prepared = sum(chunks) * entries / math.prod(chunks)  # Each block prepares its own.
+        seconds = share * pace_of(self._measure, xs, ys).seconds(prepared, like_sampled)
         pairs = (entries - self._shape[0]) // 2 if is_mirrored else entries
-        return Estimate(pairs, total, 8 * entries)
-
-    def _seconds_to_compare(self) -> float:
-        for count in (1, 8, max(len(self._rows.sample), len(self._columns.sample))):
-            xs, ys = self._rows.sample[:count], self._columns.sample[-count:]
-            seconds = _timed(partial(self._measure.pairwise, xs, ys, threads=1))
-            if seconds > _LEAST_TIMING:
-                break
-        return seconds / total_work(xs, ys) * self._rows.work * self._columns.work
-
-    def _seconds_to_embed(self, measure: EmbeddingMeasure) -> float:
-        """Each block embeds its rows and its columns, which takes far longer than their pairs."""
-        sample, chunks = [*self._rows.sample, *self._columns.sample], self._chunks()
-        blocks = math.prod(self._shape) / math.prod(chunks)
-        return _timed(partial(measure.embed, sample)) / len(sample) * sum(chunks) * blocks
-
-
-def _timed(job: Callable[[], object]) -> float:
-    return min(timeit.repeat(job, number=1, repeat=2))  # The first time may include compiling.
+        return Estimate(pairs, seconds, 8 * entries)

@@ -26,28 +26,30 @@ class SegmentMatch(NamedTuple):
     distance: float
 
 
-class Segments:
-    """Takes the best match, then the best in what that leaves, and so on.
+def for_segments(measure: Measure) -> Measure:
+    """It keeps its local metric, steps and normalisation. Its ends open and its window goes."""
+    boundary = measure.parameters().get("boundary")
+    if boundary is None or "subsequence" not in boundary.objects:
+        raise InputError(
+            f"{measure.title} cannot match part of a trajectory. "
+            "Use DTW, discrete Fréchet, ERP, EDR or EDwP."
+        )
+    if measure.z_normalize:
+        raise InputError(
+            "z_normalize would scale a segment otherwise than the trajectory around it. "
+            "Use the standardized local metric."
+        )
+    dropped = dict.fromkeys({"window", "multiscale_radius"} & measure.parameters().keys())
+    return measure.replace(boundary="subsequence", **dropped)
 
-    The measure keeps its local metric, steps and normalisation. Its ends open and its window goes.
-    """
+
+class Segments:
+    """Takes the best match, then the best in what that leaves, and so on."""
 
     def __init__(
         self, members: Sequence[Trajectory], measure: Measure, index: Callable[..., Any]
     ) -> None:
-        boundary = measure.parameters().get("boundary")
-        if boundary is None or "subsequence" not in boundary.objects:
-            raise InputError(
-                f"{measure.title} cannot match part of a trajectory. "
-                "Use DTW, discrete Fréchet, ERP, EDR or EDwP."
-            )
-        if measure.z_normalize:
-            raise InputError(
-                "z_normalize would scale a segment otherwise than the trajectory around it. "
-                "Use the standardized local metric."
-            )
-        dropped = dict.fromkeys({"window", "multiscale_radius"} & measure.parameters().keys())
-        self._measure = measure.replace(boundary="subsequence", **dropped)
+        self._measure = for_segments(measure)
         self._members, self._new_index = members, index
         self._lengths = np.array([len(each.steps) for each in members])
         self._latest: tuple[int, Any] = 0, None

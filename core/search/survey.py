@@ -13,9 +13,9 @@ from warplens.measures.blocks import work_of
 from warplens.measures.embedding import EmbeddingMeasure
 from warplens.measures.scanner import Scanner, examples_of
 from warplens.search.fingerprints import of_trajectory
+from warplens.search.pace import MOST_TIMED
 
 _CHECKED_AT_ONCE = 4096
-_TIMED = 48
 
 
 class Survey:
@@ -42,9 +42,9 @@ class Survey:
                 digest.update(of_trajectory(each, measure, version) + ascii(each.id).encode())
                 self.ids.append(each.id)
                 self.work += work_of(each)
-                if len(self.sample) < _TIMED:
+                if len(self.sample) < MOST_TIMED:
                     self.sample.append(each)
-                elif (place := int(rng.random() * len(self.ids))) < _TIMED:
+                elif (place := int(rng.random() * len(self.ids))) < MOST_TIMED:
                     self.sample[place] = each
         if not self.ids:
             raise InputError("There is nothing to compare. Give at least one trajectory.")
