@@ -97,6 +97,19 @@ def test_matched_particles_pair_by_identity():
     y = wl.Ensemble(points(24, 1, 12), identities=["r", "p", "q"])
     found = wl.compare_ensembles(x, y, DTW, "matched")
     assert (found.value, found.distances_y.tolist()) == (2.75, [4, 1, 2])
+    assert_allclose(found.plan, [[0, 0.25, 0], [0, 0, 0.25], [0.5, 0, 0]])
+    assert_allclose(found.matrix, np.where(found.plan, [[1], [2], [4]], np.nan))
+    assert wl.study_ensembles(x, y, DTW, "matched").partners.tolist() == [2, 0, 1]
+
+
+def test_matched_particles_need_no_matrix(monkeypatch, rng):
+    monkeypatch.setattr("warplens.measures.limits.MOST_MATRIX_ENTRIES", 30**2)
+    monkeypatch.setattr("warplens.analysis.ensembles.study.MOST_CLUSTERED", 30)
+    states = rng.normal(size=(2, 40, 5, 2))
+    x, y = (wl.Ensemble(own, identities=range(40)) for own in states)
+    study = wl.study_ensembles(x, y, DTW, "matched").completed()
+    assert study.comparison.value == pytest.approx(np.mean([*map(DTW.distance, *states)]))
+    assert study.flows.sum() == pytest.approx(1)
 
 
 @pytest.mark.parametrize(

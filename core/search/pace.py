@@ -79,7 +79,9 @@ def _mean_steps(runs: Sequence[Trajectory]) -> float:
 
 def _start_of(trajectory: Trajectory, share: float) -> Trajectory:
     steps = trajectory.steps
-    return trajectory if share == 1 else take_steps(trajectory, steps[: math.ceil(share * len(steps))])
+    return (
+        trajectory if share == 1 else take_steps(trajectory, steps[: math.ceil(share * len(steps))])
+    )
 
 
 def _admitted(measure: Measure, a: Trajectory, b: Trajectory) -> float:

@@ -9,16 +9,15 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from warplens.analysis.ensembles.couplings import Coupling, Matching, Plan
 from warplens.analysis.ensembles.distances import Distances
 from warplens.analysis.ensembles.weighted import quantiles, tail_mean
 from warplens.arrays import Floats
 from warplens.data.ensemble import Ensemble, EnsembleLike, as_ensemble
 from warplens.errors import InputError
 from warplens.measures import Measure
-from warplens.measures.limits import check_matrix
 from warplens.measures.transport import optimal_plan
 from warplens.names import listed
-from warplens.progress import stage
 
 METHODS = {
     "pairwise": "Expected distance",
@@ -60,8 +59,6 @@ class EnsembleComparison:
         quantiles: By level, from 0.05 to 0.95.
         tail_mean: The mean over the farthest `diagnostics["tail"]` of the weight.
         worst: The farthest particle that has any weight.
-        matrix: (x, y) the distances. For matched particles, those of other pairs are NaN.
-        plan: (x, y) the weight that each pair counts with. It adds up to 1.
         distances_x, distances_y: Each particle's mean distance from its partners in the plan.
     """
 
@@ -70,15 +67,24 @@ class EnsembleComparison:
     quantiles: Mapping[float, float]
     tail_mean: float
     worst: Particle
-    matrix: Floats
-    plan: Floats
+    coupling: Coupling
     distances_x: Floats
     distances_y: Floats
     diagnostics: dict[str, Any]
 
     def __post_init__(self) -> None:
-        for array in (self.matrix, self.plan, self.distances_x, self.distances_y):
+        for array in (self.distances_x, self.distances_y):
             array.flags.writeable = False
+
+    @property
+    def matrix(self) -> Floats:
+        """(x, y) the distances. For matched particles, those of other pairs are NaN."""
+        return self.coupling.matrix
+
+    @property
+    def plan(self) -> Floats:
+        """(x, y) the weight that each pair counts with. It adds up to 1."""
+        return self.coupling.plan
 
     @property
     def median(self) -> float:
@@ -130,14 +136,10 @@ def compared(
         raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
     if not (isinstance(tail, Real) and 0 < tail <= 1):
         raise InputError(f"tail must be a share above 0 and up to 1, not {tail!r}.")
-    if method == "matched":
-        matrix, plan = _matched(x, y, distances)
-    elif method == "transport":
-        plan, matrix = transport_plan(x, y, distances), distances.between(x.particles, y.particles)
-    else:
-        matrix, plan = distances.between(x.particles, y.particles), np.outer(x.weights, y.weights)
-    own, other = _per_particle(matrix, plan), _per_particle(matrix.T, plan.T)
-    value = mean = float(plan.sum(axis=0) @ other)
+    couple = {"matched": _matched, "transport": transport_plan}.get(method, _independent)
+    back = (coupling := couple(x, y, distances)).transposed
+    own, other = coupling.means, back.means
+    value = mean = float(back.masses @ other)
     if method == "energy":
         spreads = (
             side.weights @ distances.within(side.particles) @ side.weights for side in (x, y)
@@ -145,13 +147,13 @@ def compared(
         value = float(2 * mean - sum(spreads))
 
     # Of one trajectory, the distance from its partners is only the mean again.
-    weights = np.append(plan.sum(axis=0) * (len(y) > 1 or len(x) == 1), plan.sum(1) * (len(x) > 1))
+    weights = np.append(back.masses * (len(y) > 1 or len(x) == 1), coupling.masses * (len(x) > 1))
     pooled = np.append(other, own)
     k = int(np.where(weights > 0, pooled, -np.inf).argmax())
     side, place = (y, k) if k < len(y) else (x, k - len(y))
     worst = Particle("y" if k < len(y) else "x", place, str(side[place].id), float(pooled[k]))
     spread = dict(zip(LEVELS, quantiles(pooled, weights, LEVELS).tolist(), strict=True))
-    i, j = np.unravel_index(plan.argmax(), plan.shape)
+    j = coupling.partners[i := coupling.masses.argmax()]
     contract = distances.measure.compare(x[i], y[j], return_alignment=False).diagnostics
     diagnostics = {name: fact for name, fact in contract.items() if name not in _OF_ONE_PAIR} | {
         "method": method,
@@ -163,13 +165,17 @@ def compared(
     }
     at_risk = tail_mean(pooled, weights, tail)
     return EnsembleComparison(
-        value, mean, MappingProxyType(spread), at_risk, worst, matrix, plan, own, other, diagnostics
+        value, mean, MappingProxyType(spread), at_risk, worst, coupling, own, other, diagnostics
     )
 
 
-def transport_plan(x: Ensemble, y: Ensemble, distances: Distances) -> Floats:
+def _independent(x: Ensemble, y: Ensemble, distances: Distances) -> Plan:
+    return Plan(distances.between(x.particles, y.particles), np.outer(x.weights, y.weights))
+
+
+def transport_plan(x: Ensemble, y: Ensemble, distances: Distances) -> Plan:
     if len(x) == 1 or len(y) == 1:
-        return np.outer(x.weights, y.weights)
+        return _independent(x, y, distances)
     if len(x) * len(y) > MOST_TRANSPORTED:
         raise InputError(
             f"{len(x):,} and {len(y):,} particles make more than the {MOST_TRANSPORTED:,} pairs "
@@ -178,16 +184,16 @@ def transport_plan(x: Ensemble, y: Ensemble, distances: Distances) -> Floats:
     matrix = distances.between(x.particles, y.particles)
     if len(x) != len(y) or np.ptp(np.append(x.weights, y.weights)):
         plan = optimal_plan(matrix.copy(), x.weights.copy(), y.weights.copy())
-        return np.where(plan > 1e-12 * np.minimum.outer(x.weights, y.weights), plan, 0)
+        return Plan(matrix, plan * (plan > 1e-12 * np.minimum.outer(x.weights, y.weights)))
     # Equal masses make it an assignment, which spares the seconds that POT takes to import.
     from scipy.optimize import linear_sum_assignment
 
     plan = np.zeros(matrix.shape)
     plan[linear_sum_assignment(matrix)] = 1 / len(x)
-    return plan
+    return Plan(matrix, plan)
 
 
-def _matched(x: Ensemble, y: Ensemble, distances: Distances) -> tuple[Floats, Floats]:
+def _matched(x: Ensemble, y: Ensemble, distances: Distances) -> Matching:
     if x.identities is None or y.identities is None:
         raise InputError(
             "Matched particles need a declared correspondence, since independent rollouts have "
@@ -199,7 +205,6 @@ def _matched(x: Ensemble, y: Ensemble, distances: Distances) -> tuple[Floats, Fl
             f"Only one of the ensembles has the identities {listed(sorted(lone, key=str))}. "
             "Give both the same, or use the method 'transport'."
         )
-    check_matrix(len(x), len(y))
     places = {identity: k for k, identity in enumerate(y.identities)}
     partners = [places[identity] for identity in x.identities]
     weights = x.weights if x.is_weighted else y.weights[partners]
@@ -208,19 +213,5 @@ def _matched(x: Ensemble, y: Ensemble, distances: Distances) -> tuple[Floats, Fl
             "Matched particles must weigh the same on both sides. Weight one ensemble only, or "
             "use the method 'transport'."
         )
-    matrix, plan = np.full((len(x), len(y)), np.nan), np.zeros((len(x), len(y)))
-    with stage("Computing distances", len(x)) as advance:
-        for i, j in enumerate(partners):
-            matrix[i, j], plan[i, j] = distances.afresh([x[i]], [y[j]]).item(), weights[i]
-            advance(1)
-    return matrix, plan
-
-
-def _per_particle(matrix: Floats, plan: Floats) -> Floats:
-    """For each row. One without weight has no partners, and takes the others' weights."""
-    totals, weightless = plan.sum(axis=1), ~plan.any(axis=1)
-    means = (plan * matrix).sum(axis=1, where=plan > 0) / np.where(weightless, 1, totals)
-    unplanned = matrix[weightless]
-    is_matched = np.isnan(unplanned).any()
-    means[weightless] = np.nansum(unplanned * (1 if is_matched else plan.sum(axis=0)), axis=1)
-    return np.asarray(means)
+    gaps = distances.paired(x.particles, [y[j] for j in partners])
+    return Matching(np.array(partners), weights, gaps)

@@ -16,6 +16,7 @@ from warplens.analysis.ensembles.comparison import (
     transport_plan,
 )
 from warplens.analysis.ensembles.counterparts import Counterparts, counterparts
+from warplens.analysis.ensembles.couplings import Coupling
 from warplens.analysis.ensembles.distances import Distances, sampled
 from warplens.analysis.ensembles.errors import Alignments, HorizonErrors, align_all, errors_in_step
 from warplens.analysis.ensembles.horizon import Horizon
@@ -59,23 +60,26 @@ class EnsembleStudy:
     population: tuple[int, int] | None = None
 
     @cached_property
+    def _coupling(self) -> Coupling:
+        if self.comparison.diagnostics["method"] in ("matched", "transport"):
+            return self.comparison.coupling
+        return transport_plan(self.x, self.y, self.distances)
+
+    @property
     def plan(self) -> Floats:
         """(x, y) which particles correspond: as declared if matched, and else by transport."""
-        if self.comparison.diagnostics["method"] in ("matched", "transport"):
-            return self.comparison.plan
-        return transport_plan(self.x, self.y, self.distances)
+        return self._coupling.plan
 
     @cached_property
     def partners(self) -> Ints:
         """For each particle of y, the one of x that it mostly corresponds to, or is nearest to."""
-        nearest = np.nanargmin(self.comparison.matrix, axis=0)
-        return np.asarray(np.where(self.plan.any(axis=0), self.plan.argmax(axis=0), nearest))
+        return self._coupling.transposed.partners
 
     @cached_property
     def flows(self) -> Floats:
         """(branch of x, branch of y) the probability that the plan takes from one to the other."""
         rows, columns = (np.eye(len(own))[own.labels] for own in (self.branches_x, self.branches))
-        return np.asarray(rows.T @ self.plan @ columns)
+        return np.asarray(rows.T @ self._coupling.weigh(columns))
 
     @cached_property
     def branch_gaps(self) -> Floats:
@@ -189,7 +193,8 @@ def studied(
         population = len(x), len(y)
         x = x.taking(sampled(x, most))
         if method == "matched" and x.identities and y.identities:
-            y = y.taking(np.flatnonzero([own in x.identities for own in y.identities]))
+            kept = set(x.identities)
+            y = y.taking(np.flatnonzero([own in kept for own in y.identities]))
         else:
             y = y.taking(sampled(y, most))
     comparison = compared(x, y, distances, method, tail)
