@@ -7,10 +7,10 @@ import numpy as np
 
 from warplens.arrays import Bools, true_runs
 from warplens.data import Trajectory
+from warplens.data.selection import SEGMENTS
 from warplens.edit.records import as_step
 from warplens.errors import InputError
 
-SEGMENTS = "segments"  # In metadata: by name, a list of (first, last) steps.
 Ranges = list[tuple[int, int]]
 
 

@@ -18,6 +18,7 @@ from warplens.errors import InputError
 from warplens.measures import Measure
 from warplens.measures.transport import optimal_plan
 from warplens.names import listed
+from warplens.runtime import serial_blas
 
 METHODS = {
     "pairwise": "Expected distance",
@@ -129,6 +130,7 @@ def compare_ensembles(
     )
 
 
+@serial_blas
 def compared(
     x: Ensemble, y: Ensemble, distances: Distances, method: str, tail: float
 ) -> EnsembleComparison:

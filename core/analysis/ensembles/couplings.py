@@ -38,7 +38,8 @@ class Plan:
     @property
     def partners(self) -> Ints:
         """The column that gets the most of its weight; without any, the nearest."""
-        return np.where(self.masses > 0, self.plan.argmax(axis=1), self.matrix.argmin(axis=1))
+        nearest = self.matrix.argmin(axis=1)
+        return np.asarray(np.where(self.masses > 0, self.plan.argmax(axis=1), nearest))
 
     def weigh(self, by_column: Floats) -> Floats:
         return self.plan @ by_column

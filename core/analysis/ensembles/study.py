@@ -26,6 +26,7 @@ from warplens.data import Trajectory
 from warplens.data.ensemble import Ensemble, EnsembleLike, as_ensemble
 from warplens.errors import InputError
 from warplens.measures import Measure
+from warplens.runtime import serial_blas
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,6 +180,7 @@ def study_ensembles(
     )
 
 
+@serial_blas
 def studied(
     x: Ensemble,
     y: Ensemble,
