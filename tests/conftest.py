@@ -1,3 +1,4 @@
+import gc
 import os
 import re
 import sys
@@ -10,6 +11,8 @@ import pytest
 from browser import Server, Visitor, chromium, chromium_path
 
 from warplens.app.cli import main
+
+gc.set_threshold(20_000)  # With the usual 700, collecting takes an eighth of numba's compile time.
 
 
 def pytest_collection_modifyitems(items):

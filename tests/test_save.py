@@ -192,3 +192,30 @@ def test_exports_keep_every_state_in_its_place(suffix, columns, rng, tmp_path):
     assert (found.columns, found.times, found.rewards) == (columns, None, None)
     for name in ("states", "std", "actions"):
         assert_allclose(getattr(found, name), getattr(run, name), rtol=1e-12)
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+def test_tables_keep_observations_events_and_segments(suffix, rng, tmp_path):
+    marks = {
+        "events": {"=1": 0, 'grasp, "é"': 3, "7": 3},
+        "metadata": {"segments": {"lift": [(1, 2), (4, 5)], "all": [(0, 5)]}},
+    }
+    runs = [
+        wl.Trajectory(rng.random((6, 2)), observations=rng.random((6, 2, 2)), **own)
+        for own in (marks, {}, marks)
+    ]
+    wl.save(runs, path := tmp_path / f"a{suffix}")
+    for found, run in zip(wl.load(path), runs, strict=True):
+        assert_allclose(found.states, run.states, rtol=1e-12)
+        assert_allclose(found.observations, run.observations.reshape(6, 4), rtol=1e-12)
+        assert (found.events, found.metadata) == (run.events, run.metadata)
+
+
+def test_a_cell_of_marks_that_is_no_list_is_refused():
+    with pytest.raises(wl.InputError, match=r"line 3, column 'marks:events'.*no list of names"):
+        wl.load({"a.csv": b"t,x,marks:events\n0,1,\n1,2,grasp\n"})
+
+
+def test_numbered_companions_are_read_in_any_order_and_case():
+    (run,) = wl.load({"a.csv": b"x,OBSERVATION:1,action_1,OBSERVATION:0,action_0\n1,2,3,4,5\n"})
+    assert (run.dim, run.observations.tolist(), run.actions.tolist()) == (1, [[4, 2]], [[5, 3]])

@@ -18,7 +18,7 @@ _FORMATS = (
     (".warplens", "warplens", "Lossless"),
     (".csv", "CSV", "A row a step"),
     (".parquet", "Parquet", "A row a step"),
-    (".npz", "npz", "End to end"),
+    (".npz", "npz", "No marks"),
 )
 _PIECE_BYTES = 2**22
 

@@ -40,11 +40,18 @@ def take_steps(trajectory: Trajectory, steps: Ints, id: str | None = None) -> Tr
 def metadata_at(trajectory: Trajectory, steps: Ints) -> dict[str, Any]:
     """For a trajectory that consists of these steps."""
     picked = {name: rows[steps] for name, rows in per_step_metadata(trajectory).items()}
-    if isinstance(segments := trajectory.metadata.get(SEGMENTS), Mapping):
-        with suppress(TypeError, ValueError):  # Then they are no ranges, but the user's own notes.
-            moved = {name: _ranges_among(steps, ranges) for name, ranges in segments.items()}
-            picked[SEGMENTS] = {name: ranges for name, ranges in moved.items() if ranges}
+    if (segments := segments_among(trajectory, steps)) is not None:
+        picked[SEGMENTS] = segments
     return {**trajectory.metadata, **picked}
+
+
+def segments_among(trajectory: Trajectory, steps: Ints) -> dict[str, list[tuple[int, int]]] | None:
+    """As ranges of positions in `steps`; None if the metadata has no ranges under that name."""
+    if isinstance(segments := trajectory.metadata.get(SEGMENTS), Mapping):
+        with suppress(TypeError, ValueError):
+            moved = {name: _ranges_among(steps, ranges) for name, ranges in segments.items()}
+            return {name: ranges for name, ranges in moved.items() if ranges}
+    return None
 
 
 def _ranges_among(steps: Ints, ranges: Any) -> list[tuple[int, int]]:

@@ -42,12 +42,16 @@ ROLES = {name: role for role, names in USUAL_NAMES.items() for name in names.spl
 PRECEDENCE = {name: rank for rank, name in enumerate(ROLES)}
 # It makes a column a state, whatever the rest of its name would mean.
 STATE_PREFIX = "state:"
+OBSERVATION_PREFIX = "observation:"
+EVENTS_COLUMN, SEGMENTS_COLUMN = "marks:events", "marks:segments"
 
 
 @lru_cache(REMEMBERED_NAMES)
 def role_of(name: str) -> str | None:
     if name.startswith(STATE_PREFIX):
         return None
+    if name.lower().startswith(OBSERVATION_PREFIX):
+        return "observation"
     if role := ROLES.get(_plain(name)):
         return role
     parts = letters(name)
@@ -150,7 +154,12 @@ def state_columns(table: pd.DataFrame, options: ReadOptions, taken: list[str]) -
     # x, y, z and z0, z1, … mean the same in whatever order a file has them.
     if {_plain(name) for name in states} <= {"x", "y", "z"}:
         return sorted(states, key=_plain)
-    return sorted(states, key=numbers) if len(set(map(letters, states))) == 1 else states
+    return in_numbered_order(states)
+
+
+def in_numbered_order(names: list[str]) -> list[str]:
+    """Those that differ only in their numbers go by them; any others stay as they are."""
+    return sorted(names, key=numbers) if len(set(map(letters, names))) == 1 else names
 
 
 @lru_cache(REMEMBERED_NAMES)

@@ -12,10 +12,13 @@ from numpy.typing import NDArray
 from warplens.arrays import Bools, Floats, Ints
 from warplens.data import Collection, LatentSpace, Trajectory
 from warplens.data.bulk import split
+from warplens.data.selection import SEGMENTS
+from warplens.data.trajectory import COMPANIONS
 from warplens.errors import AmbiguityError, InputError
 from warplens.io import columns, limits
 from warplens.io.cells import holds_numbers, refuse, to_numbers
 from warplens.io.options import ReadOptions
+from warplens.io.table_marks import Ranges, marked_ranges
 from warplens.io.table_rows import (
     Clock,
     Grouping,
@@ -104,7 +107,18 @@ class _TableReader:
             per_step["mask"] = valid
         if len(rows) < len(states) or (rows[1:] < rows[:-1]).any():
             per_step = {field: values.take(rows, axis=0) for field, values in per_step.items()}
-        own = {"id": self._ids(rows[bounds[:-1]]), **self._descriptions(rows, bounds)}
+        events, segments = (
+            self._marks(name, rows, bounds)
+            for name in (columns.EVENTS_COLUMN, columns.SEGMENTS_COLUMN)
+        )
+        own: dict[str, list[Any]] = {
+            "id": self._ids(rows[bounds[:-1]]),
+            **self._descriptions(rows, bounds),
+        }
+        if events:
+            own["events"] = [{k: at[0][0] for k, at in each.items()} or None for each in events]
+        for metadata, ranges in zip(own["metadata"], segments, strict=False):
+            metadata |= {SEGMENTS: ranges} if ranges else {}
         if self.unread:
             self.reading.append(f"Not read: {listed(self.unread)}.")
         kinds = {str(self.table[name].dtype).lower() for name in self.state_names}
@@ -240,15 +254,21 @@ class _TableReader:
             ):
                 found["std"] = std
                 self._mark_read("Uncertainty", names)
-        for role in ("action", "reward"):
+        for role in ("action", "reward", "observation"):
             names = [
                 n for n in columns.with_role(self.unread, role) if holds_numbers(self.table[n])
             ]
             if names:
-                values = self._numbers(names)
-                found[f"{role}s"] = values if role == "action" else values[:, 0]
+                values = self._numbers(columns.in_numbered_order(names))
+                found[f"{role}s"] = values[:, 0] if role == "reward" else values
                 self._mark_read(f"{role.title()}s", names)
         return found
+
+    def _marks(self, header: str, rows: Ints, bounds: Ints) -> list[Ranges]:
+        if (name := next((each for each in self.unread if each.lower() == header), None)) is None:
+            return []
+        self._mark_read("Marks", [name])
+        return marked_ranges(self.table[name].iloc[rows], bounds)
 
     def _descriptions(self, rows: Ints, bounds: Ints) -> dict[str, list[Any]]:
         """Labels, sources and metadata: the columns with one value in each trajectory."""
@@ -292,10 +312,10 @@ class _TableReader:
 
 
 def _per_transition(whole: Trajectory, bounds: Ints) -> dict[str, list[Any]]:
-    """Actions and rewards that every trajectory's last row lacks belong to the transitions."""
+    """Companions that every trajectory's last row lacks belong to the transitions."""
     return {
         name: [rows[start : stop - 1] for start, stop in pairwise(bounds.tolist())]
-        for name in ("actions", "rewards")
+        for name in COMPANIONS
         if (rows := getattr(whole, name)) is not None and np.isnan(rows[bounds[1:] - 1]).all()
     }
 

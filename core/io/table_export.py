@@ -11,7 +11,7 @@ import pandas as pd
 from warplens.arrays import Floats
 from warplens.data import Collection
 from warplens.errors import InputError
-from warplens.io.columns import STATE_PREFIX, state_columns
+from warplens.io.columns import OBSERVATION_PREFIX, STATE_PREFIX, state_columns
 from warplens.io.export_fields import (
     check_exportable,
     descriptions,
@@ -22,6 +22,7 @@ from warplens.io.export_fields import (
 )
 from warplens.io.from_episodes import dimension_names
 from warplens.io.options import ReadOptions
+from warplens.io.table_marks import mark_columns
 from warplens.io.writing import inert_text
 from warplens.names import distinct
 
@@ -62,6 +63,9 @@ def _table(runs: Collection, as_text: Callable[[str], str]) -> pd.DataFrame:
         if (values := _stacked(runs, field)) is not None:
             spelled = dimension_names(name, values.shape) if values.shape[1] > 1 else [name]
             columns += zip(spelled, values.T, strict=True)
+    if (values := _stacked(runs, "observations")) is not None:
+        columns += [(f"{OBSERVATION_PREFIX}{k}", column) for k, column in enumerate(values.T)]
+    columns += mark_columns(runs)
     columns += [(name, repeated(own)) for name, own in descriptions(runs).items()]
     columns += [(f"meta_{name}", repeated(own)) for name, own in plain_metadata(runs).items()]
     header = distinct(as_text(name) for name, _ in columns)
