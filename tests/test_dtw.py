@@ -1,6 +1,8 @@
 """DTW's normalisations, constraints, approximations and presets."""
 
 import re
+from contextlib import nullcontext
+from itertools import product
 
 import naive
 import numpy as np
@@ -71,6 +73,24 @@ def test_least_mean_against_every_path(rng, boundary):
         )
 
 
+@pytest.mark.parametrize(
+    "given", [{}, {"boundary": "open_end", "diagonal_weight": 2, "local_metric": "spherical"}]
+)
+def test_least_mean_agrees_through_every_door(rng, given):
+    """No path gains once the least mean is taken off every cost, and some path breaks even."""
+    measure = wl.DTWMeasure(normalize="least_mean", **given)
+    runs = [rng.integers(1, 5, (n, 2)).astype(float) for n in rng.integers(1, 45, 11)]
+    matrix = measure.pairwise(runs)
+    assert_allclose(measure.pairwise(runs[:1], runs * 3), np.tile(matrix[:1], 3), 1e-9)
+    for (i, j), value in np.ndenumerate(matrix[:4]):
+        result = measure.compare(runs[i], runs[j])
+        along_path = sum(map(np.sum, result.ledger)) / len(result.alignment)
+        assert_allclose([measure.distance(runs[i], runs[j]), result.value, along_path], value, 1e-9)
+        if not given:
+            excess = naive.dtw_table(naive.cost_matrix(runs[i], runs[j]) - value)[-1, -1]
+            assert abs(excess) < 1e-9
+
+
 def test_a_subsequence_is_found_where_it_lies(rng):
     series = rng.normal(size=(3000, 3))
     result = wl.DTWMeasure(boundary="subsequence").compare(series[1200:1250], series)
@@ -81,6 +101,16 @@ def test_a_subsequence_is_found_where_it_lies(rng):
 def test_a_slope_limit_without_a_path_names_the_lengths():
     with pytest.raises(wl.InputError, match=r"max_slope=2 leaves no path.*3 steps.*6 steps"):
         wl.DTWMeasure(max_slope=2).distance(np.zeros(3), np.zeros(6))
+
+
+@pytest.mark.parametrize("boundary", ["closed", "open_begin", "open_end", "subsequence"])
+@pytest.mark.parametrize("slope", [2, 3])
+def test_a_slope_limit_refuses_just_the_lengths_without_a_path(boundary, slope):
+    measure = wl.DTWMeasure(max_slope=slope, boundary=boundary)
+    for n, m in product(range(1, 9), repeat=2):
+        is_joined = naive.warp(np.zeros((n, m)), max_slope=slope, boundary=boundary)[0] == 0
+        with nullcontext() if is_joined else pytest.raises(wl.InputError, match="leaves no path"):
+            measure.check(wl.Trajectory(np.zeros(n)), wl.Trajectory(np.zeros(m)))
 
 
 @pytest.mark.parametrize("constraint", [{"max_slope": 2}, {"boundary": "open_end"}])
@@ -130,6 +160,15 @@ def test_multiscale_is_stated_cheaper_and_never_too_low(rng):
     assert result.diagnostics["approximation"]["method"] == "multiscale"
     assert result.diagnostics["admissible_cells"] < 700 * 901 / 10
     assert wl.DTWMeasure(multiscale_radius=901).distance(x, y) == exact
+
+
+def test_multiscale_is_exact_where_that_is_quicker(rng):
+    runs = [rng.normal(size=(n, 40)).cumsum(axis=0) for n in [5, 9, 30, 140, 161, 162, 300, 310]]
+    measure, exact = wl.DTWMeasure(multiscale_radius=0), wl.DTWMeasure().pairwise(runs)
+    matrix = measure.pairwise(runs)
+    assert_allclose(matrix, [[measure.distance(a, b) for b in runs] for a in runs], 1e-9)
+    assert_allclose(matrix[:5, :5], exact[:5, :5], 1e-9)
+    assert matrix[6, 7] > exact[6, 7] * (1 + 1e-9)
 
 
 def test_z_normalising_removes_each_trajectorys_offset_and_scale(rng):

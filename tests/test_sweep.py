@@ -59,12 +59,14 @@ def costs_from(request, monkeypatch):
     monkeypatch.setattr(
         problem.Problem, "prefers_tiles", lambda self, *_: tiled or self.metric.norm is None
     )
-    monkeypatch.setattr(elastic, "_ONE_CALL_WORK", 0)
+    monkeypatch.setattr(elastic, "ONE_CALL_WORK", 0)
     monkeypatch.setattr(elastic, "_LONGEST_INTERLEAVED", 20)
+    monkeypatch.setattr(table, "_UNPLANNED_WORK", 0)
     monkeypatch.setattr(table, "_BLOCK_WORK", 1)
     monkeypatch.setattr(table, "_CACHED_CELLS", 1)
     monkeypatch.setattr(table, "_TILE_ROWS", 32)
     monkeypatch.setattr(batches, "_TASK_WORK", 50_000)
+    monkeypatch.setattr(batches, "_BUFFERED_CELLS", 250)
     monkeypatch.setattr(batches, "_TILE_CELLS", 3_000)
     return request.param
 
@@ -259,12 +261,14 @@ def test_all_pairs(rng, costs_from, variant):
             assert_array_equal(square, square.T)
         close(measure.pairwise(xs[:9], xs[3:], threads=1), expected[:9, 3:])
         close(measure.pairwise(xs, xs[:2]), expected[:, :2])
+        close(measure.pairwise(xs[:1], xs * 2), np.tile(expected[:1], 2))  # Groups share a call.
     assert joined
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "cosine", "spherical"])
-def test_all_pairs_in_many_dimensions(rng, metric):
-    xs = [rng.normal(size=(n, 96)) for n in rng.integers(3, 15, 12)]
+@pytest.mark.parametrize("metric", ["euclidean", "cosine", "spherical", "cityblock"])
+@pytest.mark.parametrize("dim", [12, 96])
+def test_all_pairs_in_many_dimensions(rng, metric, dim):
+    xs = [rng.normal(size=(n, dim)) for n in rng.integers(3, 15, 12)]
     costs = [[naive.cost_matrix(x, y, naive.METRICS[metric]) for y in xs] for x in xs]
     expected = [[naive.dtw_table(each)[-1, -1] for each in row] for row in costs]
     assert_allclose(

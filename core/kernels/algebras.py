@@ -9,10 +9,11 @@ it cannot break.
 from math import inf
 from typing import Any, NamedTuple, Protocol
 
+from warplens.arrays import Floats
 from warplens.kernels.exponentials import exp_of_negative, log_one_plus
 from warplens.kernels.jit import compiled_methods
 from warplens.kernels.lanes import LANES, Lanes, bits, where
-from warplens.kernels.wavefront import splat
+from warplens.kernels.wavefront import load, splat
 
 # Totals this close, relatively, are tied; otherwise rounding would choose between equal paths.
 TIE_TOLERANCE = 1e-11
@@ -69,6 +70,31 @@ class ShortestLeastSum(NamedTuple):
         shortest = min(min(by_diagonal, by_left), by_up)
         is_diagonal = bits(by_diagonal <= shortest)
         return (least, shortest), is_diagonal | (bits(by_up <= shortest) & ~is_diagonal) << LANES
+
+
+@compiled_methods
+class LeastExcess(NamedTuple):
+    """The route whose total lies least above its length times a mean, which each lane has its own.
+
+    Unless that mean is the least of any path, the winner's is lower (Dinkelbach, 1967).
+    """
+
+    means: Floats
+
+    def blocked(self) -> Route:
+        return splat(inf), splat(inf)
+
+    def add(self, paths: Route, cost: Lanes, cells: float) -> Route:
+        return paths[0] + cost, paths[1] + cells
+
+    def best(self, diagonal: Route, up: Route, left: Route) -> tuple[Route, int]:
+        return self.better(self.better(diagonal, left), up), NO_CHOICE
+
+    def better(self, one: Route, other: Route) -> Route:
+        """A blocked route's excess can be NaN, which `min` turns into its second argument."""
+        means = load(self.means, 0)
+        wins = other[0] - means * other[1] < min(one[0] - means * one[1], inf)
+        return where(wins, other[0], one[0]), where(wins, other[1], one[1])
 
 
 @compiled_methods

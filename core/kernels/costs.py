@@ -3,22 +3,37 @@
 import math
 from typing import Any, NamedTuple, Protocol
 
-from warplens.arrays import Floats
-from warplens.kernels.jit import compiled_methods
-from warplens.kernels.lanes import LANES, Lanes
+import numpy as np
+
+from warplens.arrays import Floats, Ints
+from warplens.kernels.jit import borrowing_kernel, compiled_methods, kernel
+from warplens.kernels.lanes import LANES, Lanes, multiply_add
 from warplens.kernels.norms import EUCLIDEAN, SQUARED, add_gap
-from warplens.kernels.packing import Packed
-from warplens.kernels.wavefront import Slots, load_rows, splat
+from warplens.kernels.packing import Packed, aligned_zeros, new_group
+from warplens.kernels.wavefront import GROUP, INTERLEAVED, Slots, load_rows, splat, store_value
 
 TILE_MARGIN = LANES  # A tile starts this far into its array, since column −1 gets read.
 _UNROLLED_DIMENSIONS = 3  # Up to here, a loop would cost more than its arithmetic.
+_HEIGHT = LANES // GROUP
+
+Span = tuple[int, int]
 
 
 class Costs(Protocol):
     def along(self, row: int, step: int, slots: Slots) -> Lanes: ...
 
-    def select(self, points: Floats, start: int, stop: int, pairs: int) -> int:
-        """Get ready for the trajectory `points[start:stop]`; return the row at which it starts."""
+
+class GroupedCosts(Costs, Protocol):
+    """Those of several A against several groups of B."""
+
+    def select_group(self, points: Floats, offsets: Ints) -> None:
+        """Get ready for these trajectories as B, interleaved."""
+
+    def select(self, points: Floats, start: int, stop: int, columns: Span) -> int:
+        """Get ready for `points[start:stop]` as A; return the shift to its table.
+
+        `columns` are this group's, among those of all groups side by side.
+        """
 
 
 @compiled_methods
@@ -38,15 +53,71 @@ class FusedCosts(NamedTuple):
                     break
                 gap = states.of_a(k, row, slots) - states.of_b(k, step, slots)
                 total = add_gap(SQUARED, total, gap)
+        elif self.norm <= EUCLIDEAN:
+            for k in range(states.fields):
+                gap = states.of_a(k, row, slots) - states.of_b(k, step, slots)
+                total = add_gap(SQUARED, total, gap)
         else:
             for k in range(states.fields):
                 gap = states.of_a(k, row, slots) - states.of_b(k, step, slots)
                 total = add_gap(self.norm, total, gap)
         return math.sqrt(total) if self.norm == EUCLIDEAN else total
 
-    def select(self, points: Floats, start: int, stop: int, pairs: int) -> int:
-        self.states.set_a(points, start, stop, pairs)
+
+@compiled_methods
+class BatchCosts(NamedTuple):
+    """`FusedCosts` of interleaved pairs, unless the buffer has rows.
+
+    In that case, squared costs go there just before their sweep, laid out as B is.
+    """
+
+    fused: FusedCosts
+    buffer: Floats
+
+    def along(self, row: int, step: int, slots: Slots) -> Lanes:
+        if not len(self.buffer):
+            return self.fused.along(row, step, slots)
+        width = self.buffer.shape[1]
+        at = row * width + (self.fused.states.last - step) * GROUP
+        costs = load_rows(self.buffer, at, width + GROUP, slots)
+        return math.sqrt(costs) if self.fused.norm == EUCLIDEAN else costs
+
+    def select_group(self, points: Floats, offsets: Ints) -> None:
+        self.fused.states.set_b(points, offsets)
+
+    def select(self, points: Floats, start: int, stop: int, columns: Span) -> int:
+        if len(self.buffer):
+            _fill(self.fused.states, points[start:stop], columns[1] - columns[0], self.buffer)
+        else:
+            self.fused.states.set_a(points, start, stop)
         return 0
+
+
+@kernel
+def new_batch(norm: int, dim: int, n: int, m: int, is_buffered: bool) -> BatchCosts:
+    """With room for pairs of up to n and m states."""
+    buffer = aligned_zeros(n + _HEIGHT if is_buffered else 0, m * GROUP)
+    return BatchCosts(FusedCosts(new_group(dim, n, m), norm), buffer)
+
+
+@borrowing_kernel
+def _fill(states: Packed, a: Floats, columns: int, buffer: Floats) -> None:
+    """Two rows share each read of B. Fused multiply-adds round otherwise than `between` does."""
+    width = buffer.shape[1]
+    for i in range(0, len(a), 2):
+        one, other = np.uintp(i), np.uintp(min(i + 1, len(a) - 1))
+        for j in range(_HEIGHT - 1, columns + _HEIGHT - 1, _HEIGHT):
+            upper = lower = splat(0.0)
+            for k in range(states.fields):
+                b = states.of_b(k, j, INTERLEAVED)
+                gap, next_gap = a[one, k] - b, a[other, k] - b
+                upper, lower = (
+                    multiply_add(gap, gap, upper),
+                    multiply_add(next_gap, next_gap, lower),
+                )
+            at = i * width + (states.last - j) * GROUP
+            store_value(buffer, at, upper)
+            store_value(buffer, at + width, lower)
 
 
 @compiled_methods
@@ -64,5 +135,8 @@ class TileCosts(NamedTuple):
         costs = load_rows(self.tile, at, (self.width - 1) * pairs, slots)
         return math.sqrt(costs) if self.take_root else costs
 
-    def select(self, points: Floats, start: int, stop: int, pairs: int) -> int:
-        return start
+    def select_group(self, points: Floats, offsets: Ints) -> None:
+        pass
+
+    def select(self, points: Floats, start: int, stop: int, columns: Span) -> int:
+        return start * self.width + columns[0]

@@ -7,7 +7,7 @@ import numpy as np
 from warplens.arrays import Floats, Ints
 from warplens.kernels.jit import compiled_methods, helper, kernel, variable
 from warplens.kernels.lanes import LANES, Lanes
-from warplens.kernels.wavefront import Slots, load, splat, store_value
+from warplens.kernels.wavefront import GROUP, INTERLEAVED, Slots, load, splat, store_row
 
 _CACHE_LINE = 8  # floats
 _LEAST_FIELDS = 2  # The sweep reads two sides, whether or not the rule has any.
@@ -31,12 +31,20 @@ class Packed(NamedTuple):
     def of_b(self, field: int, step: int, slots: Slots) -> Lanes:
         return load(self.y, field * self.y.shape[1] + (self.last - step) * len(slots))
 
-    def set_a(self, values: Floats, start: int, stop: int, pairs: int) -> None:
-        """Give every pair `values[start:stop]` as its A."""
+    def set_a(self, values: Floats, start: int, stop: int) -> None:
+        """Give every interleaved pair `values[start:stop]` as its A."""
         for field in range(self.fields):
             for i in range(stop - start):
-                at = field * self.x.shape[1] + i * pairs
-                store_value(self.x, at, splat(values[start + i, field]))
+                at = field * self.x.shape[1] + i * GROUP
+                store_row(splat(values[start + i, field]), self.x, at, 0, INTERLEAVED)
+
+    def set_b(self, values: Floats, offsets: Ints) -> None:
+        """Give interleaved pair k `values[offsets[k] : offsets[k + 1]]` as its B."""
+        for pair in range(len(offsets) - 1):
+            for field in range(self.fields):
+                for j in range(offsets[pair + 1] - offsets[pair]):
+                    at = np.uintp((self.last - j) * GROUP + pair)
+                    self.y[field, at] = values[np.uintp(offsets[pair] + j), field]
 
 
 @kernel
@@ -47,23 +55,39 @@ def pack_pair(x: Floats, y: Floats, n: int, m: int) -> Packed:
     return packed
 
 
+@helper
+def new_group(fields: int, n: int, m: int) -> Packed:
+    """Room for interleaved pairs of up to n and m states."""
+    return _new(fields, n, m, variable(GROUP))
+
+
 @kernel
-def pack_group(rows: int, y: Floats, offsets: Ints, pairs: int) -> Packed:
-    """Several B, the longest last, with room for any A of up to `rows`."""
-    packed = _new(y.shape[1], rows, offsets[-1] - offsets[-2], pairs)
-    for pair in range(len(offsets) - 1):
-        _copy(y[offsets[pair] : offsets[pair + 1]], packed.y, packed.last * pairs + pair, -pairs)
-    return packed
+def interleaved_states(offsets: Ints) -> Ints:
+    """The states of trajectories in rising length, in the order (group, column, pair).
+
+    Spare pairs repeat the last trajectory, and a short one repeats its last state.
+    """
+    count, at = len(offsets) - 1, 0
+    states = np.empty((count + GROUP) * (offsets[-1] - offsets[-2]), np.int64)
+    for first in range(0, count, GROUP):
+        last = min(first + GROUP, count) - 1
+        for column in range(offsets[last + 1] - offsets[last]):
+            for pair in range(first, first + GROUP):
+                owner = min(pair, last)
+                states[at] = min(offsets[owner] + column, offsets[owner + 1] - 1)
+                at += 1
+    return states[:at]
 
 
 @helper
 def _new(fields: int, n: int, m: int, pairs: int) -> Packed:
     room = max(fields, _LEAST_FIELDS)
-    return Packed(_zeros(room, n * pairs), _zeros(room, m * pairs), m - 1 + LANES // pairs, fields)
+    x, y = aligned_zeros(room, n * pairs), aligned_zeros(room, m * pairs)
+    return Packed(x, y, m - 1 + LANES // pairs, fields)
 
 
 @helper
-def _zeros(fields: int, length: int) -> Floats:
+def aligned_zeros(fields: int, length: int) -> Floats:
     """With a strip's margin before and after."""
     # An odd number of whole cache lines keeps loads aligned and spreads them over the cache.
     width = ((length + 3 * LANES) // _CACHE_LINE | 1) * _CACHE_LINE

@@ -3,16 +3,16 @@
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.kernels.costs import FusedCosts
+from warplens.kernels.costs import new_batch
 from warplens.kernels.jit import helper, kernel, variable
 from warplens.kernels.lanes import LANES, greatest, least
 from warplens.kernels.norms import between
-from warplens.kernels.packing import pack_group
+from warplens.kernels.packing import new_group
 from warplens.kernels.rules import Rule
 from warplens.kernels.sweep import MARGIN, Grid, Trace, new_edge, sweep
 from warplens.kernels.traces import TIED, retrace
 from warplens.kernels.values import Stack
-from warplens.kernels.wavefront import INTERLEAVED, load
+from warplens.kernels.wavefront import GROUP, INTERLEAVED, load
 from warplens.kernels.windows import WindowRule, fill_ranges, new_ranges
 
 
@@ -28,8 +28,8 @@ def closed_paths(
     count = len(ys.offsets) - 1
     cells = np.empty((count * len(x.points) + ys.offsets[-1] - ys.offsets[0] + 1, 2), np.int64)
     lengths, at = np.empty(count, np.int64), len(cells) - 1
-    for stop in range(count, 0, -len(INTERLEAVED)):
-        first = max(stop - len(INTERLEAVED), 0)
+    for stop in range(count, 0, -GROUP):
+        first = max(stop - GROUP, 0)
         group = Stack(ys.points, ys.times, ys.sides, ys.offsets[first : stop + 1])
         found = totals[first:stop], lengths[first:stop]
         at = _group_paths(rule, words, norm, window, x, group, found, cells, at)
@@ -52,8 +52,9 @@ def _group_paths(
 ) -> int:
     """The few ys share the lanes. Their cells end at `at`; return the place before the first."""
     totals, lengths = found
-    pairs, count, n = variable(len(INTERLEAVED)), len(ys.offsets) - 1, len(x.points)
-    ranges, sides = new_ranges(n, pairs), pack_group(n, ys.sides, ys.offsets, pairs)
+    pairs, count, n = variable(GROUP), len(ys.offsets) - 1, len(x.points)
+    width = ys.offsets[-1] - ys.offsets[-2]
+    ranges, sides = new_ranges(n, pairs), new_group(ys.sides.shape[1], n, width)
     for pair in range(pairs):
         first, after = ys.offsets[min(pair, count - 1)], ys.offsets[min(pair + 1, count)]
         fill_ranges(window, n, after - first, x.times, ys.times[first:after], ranges, pair, pairs)
@@ -65,19 +66,21 @@ def _group_paths(
         origins[row // height] = visited - start
         visited += stop - start
 
-    costs = FusedCosts(pack_group(n, ys.points, ys.offsets, pairs), norm)
-    sides.set_a(x.sides, variable(0), n, pairs)
-    grid = Grid(ranges, sides, window.skips, costs.select(x.points, variable(0), n, pairs))
-    edge = new_edge(rule, sides, ys.offsets[-1] - ys.offsets[-2], pairs)
+    costs, zero = new_batch(norm, ys.points.shape[1], n, width, bool(variable(0))), variable(0)
+    costs.select_group(ys.points, ys.offsets)
+    sides.set_a(x.sides, zero, n)
+    sides.set_b(ys.sides, ys.offsets)
+    grid = Grid(ranges, sides, window.skips, costs.select(x.points, zero, n, (zero, width)))
+    edge = new_edge(rule, sides, width, pairs)
     choices = np.empty(visited * words, np.int64)
-    sweep(rule, costs, grid, variable(0), n, edge, INTERLEAVED, Trace(choices, x.times[:0], 0.0))
+    sweep(rule, costs, grid, zero, n, edge, INTERLEAVED, Trace(choices, x.times[:0], 0.0))
 
     for pair in range(count - 1, -1, -1):
         m, end = ys.offsets[pair + 1] - ys.offsets[pair], at
         totals[pair] = edge[0, (MARGIN + m - 1) * pairs + pair]
         cells[at, 0], cells[at, 1] = n - 1, m - 1
         if totals[pair] < np.inf:
-            at = retrace(choices, words, origins, variable(0), cells, at, pair, INTERLEAVED)
+            at = retrace(choices, words, origins, zero, cells, at, pair, INTERLEAVED)
         if at in (TIED, end):
             return TIED
         lengths[pair] = end - at  # The cell outside the table gives way to the next path's last.

@@ -38,13 +38,13 @@ class Grid(NamedTuple):
     Attributes:
         skips: Paths may leave the window by skipping states, so the strips reach one column
             further left, into column −1, and as far right as the next row.
-        cost_row: The row of the costs at which the table starts.
+        cost_shift: How far into the costs the table starts, if they hold several tables.
     """
 
     ranges: Floats
     sides: Packed
     skips: bool
-    cost_row: int
+    cost_shift: int
 
 
 class Trace(NamedTuple):
@@ -90,7 +90,7 @@ def sweep(
     trace: Trace,
 ) -> None:
     """Turn `edge` from the row before `first_row` into the row before `stop_row`."""
-    ranges, sides, skips, cost_row = grid
+    ranges, sides, skips, cost_shift = grid
     choices, values, discount = trace
     pairs = len(slots)
     height = LANES // pairs
@@ -107,7 +107,7 @@ def sweep(
         left = rule.blocked()
         diagonal = shift_down(left, edge, (MARGIN + start - 1) * pairs, slots)
         for step in range(start, stop):
-            cost = costs.along(cost_row + row, step, slots)
+            cost = costs.along(row, cost_shift + step, slots)
             if step < all_open or step >= first_closed:
                 now = splat(step)
                 cost = where((opens <= now) & (now < closes), cost, inf)

@@ -1,17 +1,18 @@
 """Whole jobs in one call, for inputs so small that Python's overhead would show."""
 
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.kernels.costs import Costs, FusedCosts
+from warplens.kernels.costs import FusedCosts, GroupedCosts
 from warplens.kernels.jit import helper, kernel, variable
-from warplens.kernels.packing import pack_group, pack_pair
+from warplens.kernels.lanes import LANES
+from warplens.kernels.packing import new_group, pack_pair
 from warplens.kernels.rules import Rule
 from warplens.kernels.sweep import MARGIN, Grid, Trace, new_edge, sweep
-from warplens.kernels.wavefront import INTERLEAVED, SOLO
+from warplens.kernels.wavefront import GROUP, INTERLEAVED, SOLO
 from warplens.kernels.windows import WindowRule, fill_ranges, new_ranges, pair_ranges
 
 _ROWS_BETWEEN_CHECKS = 8
@@ -50,50 +51,65 @@ def pair_corner(
 
 @kernel
 def group_ends(
-    rule: Rule, costs: Costs, window: WindowRule, xs: Stack, ys: Stack, limits: Floats, out: Floats
+    rule: Any,
+    costs: GroupedCosts,
+    window: WindowRule,
+    xs: Stack,
+    ys: Stack,
+    limits: Floats,
+    means: Floats | None,
+    out: Floats,
 ) -> None:
     """out[channel, i, j] gets the last cells of the last row for xs[i] and ys[j].
 
-    The few ys share the lanes. If there are `limits`, and a row is above them for all ys, the sweep
-    is abandoned and the cells are infinite.
+    Each group of ys shares the lanes. If there are `limits`, and a row is above them for the whole
+    group, its sweep is abandoned and the cells are infinite. `means[i, j]` is for `LeastExcess`.
     """
-    pairs, count = variable(len(INTERLEAVED)), len(ys.offsets) - 1
-    rows = xs.offsets[-1] - xs.offsets[-2]
-    ranges, sides = new_ranges(rows, pairs), pack_group(rows, ys.sides, ys.offsets, pairs)
-    first_edge = new_edge(rule, sides, ys.offsets[-1] - ys.offsets[-2], pairs)
-    no_trace = Trace(xs.offsets[:0], xs.times[:0], 0.0)
-    n = 0
-    for i in range(len(xs.offsets) - 1):
-        start, stop = xs.offsets[i], xs.offsets[i + 1]
-        if stop - start != n or len(xs.times):
-            n, t = stop - start, xs.times[start:stop]
-            for pair in range(pairs):
-                first, after = ys.offsets[min(pair, count - 1)], ys.offsets[min(pair + 1, count)]
-                fill_ranges(window, n, after - first, t, ys.times[first:after], ranges, pair, pairs)
-        sides.set_a(xs.sides, start, stop, pairs)
-        grid = Grid(ranges, sides, window.skips, costs.select(xs.points, start, stop, pairs))
-        edge = first_edge.copy()
-        row, height = variable(0), _ROWS_BETWEEN_CHECKS if len(limits) else n
-        while row < n and not (row and _is_hopeless(edge, grid, row - 1, limits)):
-            sweep(rule, costs, grid, row, min(row + height, n), edge, INTERLEAVED, no_trace)
-            row += height
+    pairs, rows = variable(GROUP), xs.offsets[-1] - xs.offsets[-2]
+    ranges = new_ranges(rows, pairs)
+    sides = new_group(ys.sides.shape[1], rows, ys.offsets[-1] - ys.offsets[-2])
+    no_trace, column = Trace(xs.offsets[:0], xs.times[:0], 0.0), variable(0)
+    for first in range(0, len(ys.offsets) - 1, GROUP):
+        offsets, bars = ys.offsets[first : first + GROUP + 1], limits[first : first + GROUP]
+        count, width = len(offsets) - 1, offsets[-1] - offsets[-2]
+        sides.set_b(ys.sides, offsets)
+        costs.select_group(ys.points, offsets)
+        first_edge, n = new_edge(rule, sides, width, pairs), 0
+        for i in range(len(xs.offsets) - 1):
+            start, stop = xs.offsets[i], xs.offsets[i + 1]
+            if stop - start != n or len(xs.times):
+                n, t = stop - start, xs.times[start:stop]
+                for pair in range(pairs):
+                    begin, end = offsets[min(pair, count - 1)], offsets[min(pair + 1, count)]
+                    fill_ranges(window, n, end - begin, t, ys.times[begin:end], ranges, pair, pairs)
+            if means is not None:
+                for lane in range(LANES):
+                    rule.algebra.means[lane] = means[i, first + min(lane % GROUP, count - 1)]
+            sides.set_a(xs.sides, start, stop)
+            shift = costs.select(xs.points, start, stop, (column, column + width))
+            grid = Grid(ranges, sides, window.skips, shift)
+            edge = first_edge.copy()
+            row, height = variable(0), _ROWS_BETWEEN_CHECKS if len(bars) else n
+            while row < n and not (row and _is_hopeless(edge, grid, row - 1, bars)):
+                sweep(rule, costs, grid, row, min(row + height, n), edge, INTERLEAVED, no_trace)
+                row += height
 
-        for j in range(count):
-            # Left of the last row's range, the edge still holds earlier rows.
-            leftmost = max(ranges[0, (n - 1) * pairs + j] - window.skips, 0.0)
-            for k in range(out.shape[3]):
-                column = ys.offsets[j + 1] - ys.offsets[j] - out.shape[3] + k
-                for channel in range(len(out)):
-                    out[channel, i, j, k] = inf
-                    if column >= leftmost and row >= n:
+            for j in range(count):
+                # Left of the last row's range, the edge still holds earlier rows.
+                leftmost = max(ranges[0, (n - 1) * GROUP + j] - window.skips, 0.0)
+                for k in range(out.shape[3]):
+                    last = offsets[j + 1] - offsets[j] - out.shape[3] + k
+                    at, is_reached = (MARGIN + last) * GROUP + j, last >= leftmost and row >= n
+                    for channel in range(len(out)):
                         source = min(channel, len(edge) - 1)
-                        out[channel, i, j, k] = edge[source, (MARGIN + column) * pairs + j]
+                        out[channel, i, first + j, k] = edge[source, at] if is_reached else inf
+        column += width
 
 
 @helper
 def _is_hopeless(edge: Floats, grid: Grid, row: int, limits: Floats) -> bool:
     """Every path crosses this row, and no cost is negative."""
-    pairs = len(INTERLEAVED)
+    pairs = GROUP
     for pair in range(len(limits)):
         first = int(grid.ranges[0, row * pairs + pair]) - grid.skips
         stop = int(grid.ranges[1, (row + grid.skips) * pairs + pair])
@@ -101,3 +117,18 @@ def _is_hopeless(edge: Floats, grid: Grid, row: int, limits: Floats) -> bool:
             if edge[0, (MARGIN + column) * pairs + pair] <= limits[pair]:
                 return False
     return True
+
+
+@kernel
+def set_above_and_below(
+    matrix: Floats, places: Ints, rows: Ints, columns: Ints, values: Floats
+) -> None:
+    """Put `values[i, j]` at `places[rows[i]]` and `places[columns[j]]`, in both orders.
+
+    Those on or below the diagonal of rows and columns are left out.
+    """
+    for i, row in enumerate(rows):
+        for j, column in enumerate(columns):
+            if row < column:
+                matrix[places[row], places[column]] = values[i, j]
+                matrix[places[column], places[row]] = values[i, j]

@@ -18,7 +18,8 @@ from warplens.kernels.lanes import LANES, VECTOR, lanes_type, shuffle, widen
 
 Slots = tuple[int, ...]
 SOLO: Slots = (0,)
-INTERLEAVED: Slots = tuple(range(LANES // 4))
+GROUP = LANES // 4  # The pairs that share the lanes in a batch.
+INTERLEAVED: Slots = tuple(range(GROUP))
 
 _intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = intrinsic
 

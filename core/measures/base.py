@@ -10,6 +10,7 @@ import param
 from numpy.typing import ArrayLike
 
 from warplens.arrays import Floats, Ints
+from warplens.checks import as_count
 from warplens.data import (
     CollectionLike,
     Trajectory,
@@ -173,16 +174,16 @@ class Measure(Declared):
 
         They are computed on all cores, on so many `threads`, or on the cluster of a Dask `client`.
         """
-        if threads is not None and not (isinstance(threads, int | np.integer) and threads > 0):
-            raise InputError(f"threads must be at least 1, and a whole number, not {threads!r}.")
+        threads = None if threads is None else as_count("threads", threads, 1)
         rows = as_trajectories(xs)
         columns = rows if ys is None else as_trajectories(ys)
         check_matrix(len(rows), len(columns))
         matrix = np.zeros((len(rows), len(columns)))
         if matrix.size:
-            x, y = self._curves(rows, columns)
             if client := client_for(client, threads, lambda: total_work(rows, columns)):
+                self._check_ahead(rows, columns)
                 return pairwise_on(client, self, rows, columns)
+            x, y = self._curves(rows, columns)
             with stage("Computing distances", matrix.size / (2 if y is x else 1)) as advance:
                 tasks = self._tasks(x, y, matrix)
                 run_all((partial(_counted, task, advance) for task in tasks), threads)
@@ -276,6 +277,10 @@ class Measure(Declared):
             zero = self.is_zero_on_itself and self.local_metric.is_zero_on_itself
             return rows, rows if self.is_symmetric and zero else list(rows)
         return rows, [self._curve(b, origin) for b in ys]
+
+    def _check_ahead(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
+        """Refuse now what a cluster would only refuse on reaching it."""
+        self._curves(xs, ys)
 
     def _check(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
         """Refuse any pair that this measure cannot compare."""

@@ -6,22 +6,22 @@ from functools import partial
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.kernels.costs import TILE_MARGIN, FusedCosts, TileCosts
+from warplens.kernels.costs import TILE_MARGIN, GroupedCosts, TileCosts, new_batch
 from warplens.kernels.lanes import LANES
-from warplens.kernels.packing import pack_group
+from warplens.kernels.packing import interleaved_states
 from warplens.kernels.rules import Rule
 from warplens.kernels.values import Stack, group_ends
-from warplens.kernels.wavefront import INTERLEAVED
+from warplens.kernels.wavefront import GROUP
 from warplens.kernels.windows import EVERYTHING, pair_ranges
 from warplens.measures.curve import Curve, stack
 from warplens.measures.problem import Problem
 from warplens.measures.tasks import Task
 from warplens.runtime import check_cancelled
 
-GROUP = len(INTERLEAVED)
 NO_LIMITS: Floats = np.empty(0)
 _TASK_WORK = 2**25
 _TILE_CELLS = 2**19
+_BUFFERED_CELLS, _BUFFERED_SHARE = 2**14, 0.5  # Of a pair, and of the time without a buffer.
 _CACHED_NUMBERS, _SPILLING_SLOWDOWN = 2**17, 5  # Fused costs need a group's states in the cache.
 
 # Takes the positions of some xs and ys, and their last rows as (channel, x, y, column).
@@ -49,9 +49,15 @@ class Batches:
         self._ys = self._xs if ys is xs else stack(ys)
         self._dim = self._xs.points.shape[1]
         cells = len(self._xs.points) * len(self._ys.points)
-        share = self._admitted_share(xs[len(xs) // 2], ys[len(ys) // 2])
-        spills = ys[len(ys) // 2].points.size * GROUP > _CACHED_NUMBERS
-        fused_cells = cells * share * (_SPILLING_SLOWDOWN if spills else 1)
+        x, y = xs[len(xs) // 2], ys[len(ys) // 2]
+        share = self._admitted_share(x, y)
+        # A buffer takes every cell, even those that a window or a limit would spare.
+        self._may_buffer = problem.gains_from_buffer(self._dim) and share > 0.7 and not len(limits)
+        if self._may_buffer and len(x.points) * len(y.points) <= _BUFFERED_CELLS:
+            fused_cells = cells * _BUFFERED_SHARE
+        else:
+            spills = y.points.size * GROUP > _CACHED_NUMBERS
+            fused_cells = cells * share * (_SPILLING_SLOWDOWN if spills else 1)
         self._tiles = None
         if problem.prefers_tiles(self._dim, fused_cells, cells, len(self._ys.points)):
             self._tiles = problem.tiles(self._xs.points, self._ys.points)
@@ -59,49 +65,69 @@ class Batches:
     def tasks(self, receive: Receiver) -> Iterator[Task]:
         """The longest first, so that the cores finish together."""
         cell_work = max(self._dim if self._tiles is None else self._dim // 16, 4)
-        for stop in range(len(self._ys.offsets) - 1, 0, -GROUP):
-            group = range(max(stop - GROUP, 0), stop)
+        stop = len(self._ys.offsets) - 1
+        while stop:
             count = stop - 1 if self._ys is self._xs else len(self._xs.offsets) - 1
-            row_work = _length(self._ys, stop - 1) * GROUP * cell_work
-            for members in self._runs(range(count), _TASK_WORK // row_work):
-                yield partial(self._run, members, group, receive)
+            row_cells = _length(self._ys, stop - 1) * GROUP
+            most_rows = _TASK_WORK // (row_cells * cell_work)
+            # Against a few rows, one group is less work than a call.
+            groups = most_rows // len(self._xs.points) if self._ys is not self._xs else 1
+            if self._tiles is not None:
+                groups = min(groups, _TILE_CELLS // (row_cells * len(self._xs.points)))
+            others = range(max(stop - GROUP * max(groups, 1), 0), stop)
+            for members in self._runs(range(count), most_rows):
+                yield partial(self._run, members, others, receive)
+            stop = others.start
 
-    def _run(self, members: range, group: range, receive: Receiver) -> int:
-        ends = (self._fused if self._tiles is None else self._tiled)(members, group)
-        receive(np.arange(members.start, members.stop), np.arange(group.start, group.stop), ends)
-        return len(members) * len(group)
+    def _run(self, members: range, others: range, receive: Receiver) -> int:
+        ends = (self._fused if self._tiles is None else self._tiled)(members, others)
+        receive(np.arange(members.start, members.stop), np.arange(others.start, others.stop), ends)
+        return len(members) * len(others)
 
-    def _fused(self, members: range, group: range) -> Floats:
-        assert self._problem.metric.norm is not None
-        ys = _part(self._ys, group)
-        packed = pack_group(_length(self._xs, members[-1]), ys.points, ys.offsets, GROUP)
-        return self._ends(FusedCosts(packed, self._problem.metric.norm), members, group)
+    def _fused(self, members: range, others: range) -> Floats:
+        norm, n, m = (
+            self._problem.metric.norm,
+            _length(self._xs, members[-1]),
+            _length(self._ys, others[-1]),
+        )
+        assert norm is not None
+        costs = new_batch(norm, self._dim, n, m, self._may_buffer and n * m <= _BUFFERED_CELLS)
+        return self._ends(costs, members, others)
 
-    def _tiled(self, members: range, group: range) -> Floats:
+    def _tiled(self, members: range, others: range) -> Floats:
         assert self._tiles is not None
-        width = _length(self._ys, group[-1])
-        # Spare lanes repeat the last trajectory, and a short one repeats its last state.
-        owners = np.minimum(group.start + np.arange(GROUP), group[-1])
-        starts, stops = self._ys.offsets[owners], self._ys.offsets[owners + 1]
-        columns = np.minimum(starts + np.arange(width)[:, np.newaxis], stops - 1).ravel()
+        columns = interleaved_states(_part(self._ys, others).offsets)
+        width = len(columns) // GROUP
         most_rows = max(_TILE_CELLS // len(columns), _length(self._xs, members[-1]))
-        most_rows = min(most_rows, int(np.ptp(self._xs.offsets[[members.start, members.stop]])))
+        offsets = self._xs.offsets
+        most_rows = min(most_rows, int(offsets[members.stop] - offsets[members.start]))
         room = self._tiles.room(TILE_MARGIN + (most_rows + LANES // GROUP) * (len(columns) + GROUP))
         ends = []
         for run in self._runs(members, most_rows):
             check_cancelled()
-            first, stop = self._xs.offsets[[run.start, run.stop]].tolist()
+            first, stop = int(offsets[run.start]), int(offsets[run.stop])
             self._tiles.fill(slice(first, stop), columns, room[TILE_MARGIN:])
             costs = TileCosts(room, -first * width, width, self._tiles.take_root)
-            ends.append(self._ends(costs, run, group))
+            ends.append(self._ends(costs, run, others))
         return np.concatenate(ends, axis=1)
 
-    def _ends(self, costs: FusedCosts | TileCosts, members: range, group: range) -> Floats:
-        kept = _length(self._ys, group[-1]) if self._whole_rows else 1
-        ends = np.empty((2, len(members), len(group), kept))
-        xs, ys = _part(self._xs, members), _part(self._ys, group)
-        limits = self._limits[group.start : group.stop]
-        group_ends(self._rule, costs, self._problem.window, xs, ys, limits, ends)
+    def _ends(self, costs: GroupedCosts, members: range, others: range) -> Floats:
+        limits = self._limits[others.start : others.stop]
+        return self._swept(self._rule, costs, members, others, limits, None)
+
+    def _swept(
+        self,
+        rule: Rule,
+        costs: GroupedCosts,
+        members: range,
+        others: range,
+        limits: Floats,
+        means: Floats | None,
+    ) -> Floats:
+        kept = _length(self._ys, others[-1]) if self._whole_rows else 1
+        ends = np.empty((2, len(members), len(others), kept))
+        xs, ys = _part(self._xs, members), _part(self._ys, others)
+        group_ends(rule, costs, self._problem.window, xs, ys, limits, means, ends)
         return ends
 
     def _runs(self, members: range, most_rows: int) -> Iterator[range]:

@@ -50,6 +50,15 @@ class Boundary(NamedTuple):
         least, lengths = self._candidates(last_row)
         return least, lengths.min(axis=-1)
 
+    def least_mean(self, last_row: Floats) -> tuple[Any, Any]:
+        """The total and the length at the end where their quotient is least."""
+        if not self.open_end:
+            return self.best(last_row)
+        totals, lengths = self.totals(last_row), last_row[1]
+        at = (totals / np.where(totals < np.inf, lengths, 1)).argmin(axis=-1, keepdims=True)
+        total, length = (np.take_along_axis(each, at, -1)[..., 0] for each in (totals, lengths))
+        return total, length
+
     def end_column(self, last_row: Floats, has_lengths: bool) -> int:
         """The cheapest, then the shortest, then the earliest; `TIED` if lengths are needed."""
         if not self.open_end:

@@ -1,16 +1,22 @@
 """Dynamic time warping."""
 
+import math
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import param
 
+from warplens.arrays import Floats
 from warplens.declared import price
 from warplens.errors import InputError
-from warplens.kernels.algebras import TIE_TOLERANCE, Algebra, LeastSum, ShortestLeastSum
+from warplens.kernels.algebras import Algebra, LeastExcess, LeastSum, ShortestLeastSum
+from warplens.kernels.lanes import LANES
 from warplens.measures import warping
+from warplens.measures.batches import Batches
 from warplens.measures.curve import Curve
+from warplens.measures.elastic import ONE_CALL_WORK
+from warplens.measures.least_mean import LeastMeanBatches, least_mean
 from warplens.measures.multiscale import corridor, halved
 from warplens.measures.problem import Problem
 from warplens.measures.result import Correspondence
@@ -23,7 +29,7 @@ _NAMES = {
     "least_mean": ("Least-mean {}", "{}_least_mean"),
     "root": ("Root of {}", "{}_root"),
 }
-_COARSEST = 128  # States; tables this narrow are solved exactly.
+_COARSEST = 128  # States; tables this narrow are solved exactly, as are those of one call's work.
 
 
 class DTWMeasure(warping.WarpingMeasure):
@@ -35,6 +41,7 @@ class DTWMeasure(warping.WarpingMeasure):
     """
 
     key, title = "dtw", "DTW"
+    version = 2
     aggregation = "sum"
 
     normalize: Any = param.Selector(
@@ -86,7 +93,15 @@ class DTWMeasure(warping.WarpingMeasure):
 
     @cached_property
     def _one_sweep(self) -> bool:
-        return self.normalize != "least_mean" and self.multiscale_radius is None
+        return not self._iterates and self.multiscale_radius is None
+
+    @cached_property
+    def _iterates(self) -> bool:
+        return bool(self.normalize == "least_mean")
+
+    @property
+    def _is_raw(self) -> bool:
+        return bool(self.normalize == "none")
 
     @property
     def _algebra(self) -> Algebra:
@@ -106,34 +121,49 @@ class DTWMeasure(warping.WarpingMeasure):
     def _ends_with_root(self) -> bool:
         return bool(self.normalize == "root")
 
-    def _distance(self, x: Curve, y: Curve) -> float:
-        if self.normalize == "least_mean":
-            return self._align(x, y).value
-        return super()._distance(x, y)
+    def _close(self, last_row: Floats) -> tuple[Any, Any]:
+        return (self._boundary.least_mean if self._iterates else self._boundary.best)(last_row)
+
+    def _total(self, x: Curve, y: Curve) -> tuple[float, float]:
+        problem, rule = self._value_plan
+        if not self._iterates:
+            return self._swept(problem, rule, x, y)
+        return least_mean(
+            lambda mean: self._swept(problem, self._rule(LeastExcess(np.full(LANES, mean))), x, y)
+        )
+
+    def _longest_batched(self, dim: int) -> int:
+        longest = super()._longest_batched(dim)
+        if self.multiscale_radius is None:
+            return longest
+        return min(longest, max(_COARSEST, math.isqrt(ONE_CALL_WORK // dim)))
+
+    def _batches(self, xs: list[Curve], ys: list[Curve], limits: Floats) -> Batches:
+        if not self._iterates:
+            return super()._batches(xs, ys, limits)
+        plan = *self._value_plan, xs, ys, self._boundary.open_end
+        return LeastMeanBatches(self._rule, self._boundary, *plan)
 
     def _align(self, x: Curve, y: Curve) -> Correspondence:
-        table = self._table(self._problem, x, y)
-        found = self._warp(table, x, y)
-        if self.normalize == "least_mean":
-            found = self._least_mean(found, table, x, y)
+        if self._iterates:
+            found = self._least_mean(x, y)
+        else:
+            found = self._warp(self._table(self._problem, x, y), x, y)
         value = self._finish(found.value, len(found.costs), len(x.points), len(y.points))
         notes = found.notes | self._approximation() | {"raw_value": found.value}
         return found._replace(value=float(value), notes=notes)
 
-    def _least_mean(
-        self, found: Correspondence, table: Table, x: Curve, y: Curve
-    ) -> Correspondence:
-        """Dinkelbach's iteration: take the current mean off every cost, until no path gains."""
-        while True:
-            mean = found.value / len(found.costs)
-            shifted = self._favouring_length(mean)
-            x, y = shifted._equip(x), shifted._equip(y)
-            other = shifted._warp(Table(self._problem, x, y, (table.opens, table.closes)), x, y)
-            ledger = self._ledger(other.positions.astype(np.int64), other.costs, len(y.points))
-            total = float(sum(map(np.sum, ledger)))
-            if not total / len(other.costs) < mean * (1 - TIE_TOLERANCE):
-                return found
-            found = other._replace(value=total, ledger=ledger)
+    def _least_mean(self, x: Curve, y: Curve) -> Correspondence:
+        """The cheapest path once the least mean is taken off every cost."""
+        total, length = self._total(x, y)
+        shifted, table = (
+            self._favouring_length(float(total / length)),
+            self._table(self._problem, x, y),
+        )
+        x, y = shifted._equip(x), shifted._equip(y)
+        found = shifted._warp(Table(self._problem, x, y, (table.opens, table.closes)), x, y)
+        ledger = self._ledger(found.positions.astype(np.int64), found.costs, len(y.points))
+        return found._replace(value=float(sum(map(np.sum, ledger))), ledger=ledger)
 
     def _favouring_length(self, reward: float) -> Self:
         """A reward for each cell, as a price on whatever shortens a path: none turns negative."""
@@ -144,7 +174,8 @@ class DTWMeasure(warping.WarpingMeasure):
 
     def _table(self, problem: Problem, x: Curve, y: Curve) -> Table:
         n, m = len(x.points), len(y.points)
-        if self.multiscale_radius is None or min(n, m) <= _COARSEST:
+        is_coarse = min(n, m) <= _COARSEST or x.points.size * m <= ONE_CALL_WORK
+        if self.multiscale_radius is None or is_coarse:
             return Table(problem, x, y)
         coarse = [self._equip(halved(curve, self.local_metric)) for curve in (x, y)]
         path, _ = self._cheapest_path(self._table(problem, *coarse))

@@ -3,30 +3,31 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import param
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory, TrajectoryLike, as_trajectory
-from warplens.errors import InputError
 from warplens.kernels.algebras import TIE_TOLERANCE, Algebra, Capped, LeastSum, ShortestLeastSum
 from warplens.kernels.lanes import LANES
 from warplens.kernels.rules import Rule
-from warplens.kernels.values import pair_corner
+from warplens.kernels.values import pair_corner, set_above_and_below
+from warplens.kernels.wavefront import GROUP
 from warplens.kernels.windows import WindowRule
 from warplens.measures.base import Measure
-from warplens.measures.batches import GROUP, NO_LIMITS, Batches
+from warplens.measures.batches import NO_LIMITS, Batches
 from warplens.measures.boundaries import BOUNDARIES, Boundary
 from warplens.measures.curve import Curve
 from warplens.measures.devices import gpu, not_on_gpu
+from warplens.measures.limits import overflow
 from warplens.measures.problem import Problem
 from warplens.measures.table import Path, Table
 from warplens.measures.tasks import Task, row_tasks
 from warplens.measures.windows import Window, as_window
 
-_ONE_CALL_WORK = 2**20  # Cells × dimensions below which planning a table would show.
+ONE_CALL_WORK = 2**20  # Cells × dimensions below which planning a table would show.
 _LONGEST_INTERLEAVED = 600  # Longer pairs fill the lanes on their own.
 _COSTS_AT_ONCE = _NUMBERS_PER_SLAB = 2**20
 
@@ -43,6 +44,7 @@ class ElasticMeasure(Measure):
     """
 
     accumulates = True
+    totals_only_rise: ClassVar[bool] = True  # Along a path, so one too high may be abandoned.
 
     window: Any = param.ClassSelector(
         class_=Window, allow_None=True, instantiate=False, doc="Which states may be paired."
@@ -119,6 +121,11 @@ class ElasticMeasure(Measure):
         """The value, for floats or arrays. The last two come from `_constant`."""
         return total
 
+    @property
+    def _is_raw(self) -> bool:
+        """Whether `_finish` is known to leave the total as it is."""
+        return False
+
     def _total_for(self, value: float, n: Any, m: Any) -> Any:
         """A total above which no path between so many states gives as little as this value."""
         at_zero, at_one = (self._finish(total, n + m - 1, n, m) for total in (0.0, 1.0))
@@ -155,13 +162,15 @@ class ElasticMeasure(Measure):
         return float(self._finish(*self._total(x, y), self._constant(x), self._constant(y)))
 
     def _total(self, x: Curve, y: Curve) -> tuple[float, float]:
-        problem, rule = self._value_plan
+        return self._swept(*self._value_plan, x, y)
+
+    def _swept(self, problem: Problem, rule: Rule, x: Curve, y: Curve) -> tuple[float, float]:
         if self._on_gpu:
             return self._close(gpu().last_row(problem, rule, x, y, self._boundary.open_end))
         if len(y.points) < LANES < len(x.points) // 8 and self.is_symmetric:
             x, y = y, x  # A strip of few columns leaves most lanes idle.
-        norm, small = problem.metric.norm, x.points.size * len(y.points) <= _ONE_CALL_WORK
-        if norm is None or not small or self._boundary.open_end or not self._one_sweep:
+        norm, small = problem.metric.norm, x.points.size * len(y.points) <= ONE_CALL_WORK
+        if norm is None or not small or self._boundary.open_end:
             return self._close(self._table(problem, x, y).last_row(rule))
         return pair_corner(
             rule, norm, problem.window, x.points, y.points, x.times, y.times, x.sides, y.sides
@@ -169,8 +178,14 @@ class ElasticMeasure(Measure):
 
     @cached_property
     def _one_sweep(self) -> bool:
-        """Whether one sweep of the window's cells gives the value, so that pairs can be batched."""
+        """Whether one sweep of the window's cells gives the value."""
         return True
+
+    def _longest_batched(self, dim: int) -> int:
+        return _LONGEST_INTERLEAVED
+
+    def _batches(self, xs: list[Curve], ys: list[Curve], limits: Floats) -> Batches:
+        return Batches(*self._value_plan, xs, ys, self._boundary.open_end, limits)
 
     def _notes(self, x: Curve, y: Curve) -> dict[str, Any]:
         if self._on_gpu:
@@ -198,7 +213,7 @@ class ElasticMeasure(Measure):
     def _choose_end(self, algebra: Algebra) -> Any:
         def choose(last_row: Floats) -> int:
             if not np.isfinite(self._boundary.best(last_row)[0]):
-                raise InputError("The costs overflow. Rescale the states or the local metric.")
+                raise overflow()
             return self._boundary.end_column(last_row, isinstance(algebra, ShortestLeastSum))
 
         return choose
@@ -215,8 +230,7 @@ class ElasticMeasure(Measure):
     def _tasks_below(
         self, ceiling: float, x: Curve, ys: list[Curve], row: Floats
     ) -> Iterator[Task]:
-        is_soft = self.aggregation.startswith("soft")  # Its totals can fall along a path.
-        return self._tasks([x], ys, row, np.inf if is_soft else ceiling)
+        return self._tasks([x], ys, row, ceiling if self.totals_only_rise else np.inf)
 
     def _tasks(
         self, xs: list[Curve], ys: list[Curve], matrix: Floats, ceiling: float = np.inf
@@ -238,8 +252,9 @@ class ElasticMeasure(Measure):
     def _batched(
         self, xs: list[Curve], ys: list[Curve], matrix: Floats, ceiling: float
     ) -> Iterator[Task]:
-        (short_xs, long_xs), (short_ys, long_ys) = _by_length(xs), _by_length(ys)
-        if not (self._one_sweep and short_xs and len(short_xs) * len(short_ys) >= GROUP):
+        longest = self._longest_batched(xs[0].points.shape[1])
+        (short_xs, long_xs), (short_ys, long_ys) = _by_length(xs, longest), _by_length(ys, longest)
+        if len(short_xs) * len(short_ys) < GROUP:
             yield from super()._tasks(xs, ys, matrix)
             return
 
@@ -260,17 +275,14 @@ class ElasticMeasure(Measure):
                 lengths = np.where(totals < np.inf, lengths, 1)
             values = self._finish(totals, lengths, of_a[i, np.newaxis], of_b[j])
             if ys is xs:
-                at_i, at_j = np.nonzero(i[:, np.newaxis] < j)
-                below, beside = row_of[i[at_i]], column_of[j[at_j]]
-                matrix[below, beside] = matrix[beside, below] = values[at_i, at_j]
+                set_above_and_below(matrix, row_of, i, j, np.ascontiguousarray(values))
             else:
                 matrix[row_of[i, np.newaxis], column_of[j]] = values
 
         limits = NO_LIMITS
         if ceiling < np.inf:
             limits = np.full(len(columns), self._total_for(ceiling, of_a[0], of_b))
-        batches = Batches(*self._value_plan, rows, columns, self._boundary.open_end, limits)
-        yield from batches.tasks(receive)
+        yield from self._batches(rows, columns, limits).tasks(receive)
 
     def _gpu_tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
         of_a, of_b = (np.array([*map(self._constant, side)]) for side in (xs, ys))
@@ -283,9 +295,9 @@ class ElasticMeasure(Measure):
         yield from gpu().tasks(*self._value_plan, xs, ys, self._boundary.open_end, receive)
 
 
-def _by_length(curves: list[Curve]) -> tuple[list[int], list[int]]:
+def _by_length(curves: list[Curve], longest: int) -> tuple[list[int], list[int]]:
     """The positions of the short and of the long curves, each in rising length."""
     lengths = [len(curve.points) for curve in curves]
     order = sorted(range(len(curves)), key=lengths.__getitem__)
-    short = bisect_right(order, _LONGEST_INTERLEAVED, key=lengths.__getitem__)
+    short = bisect_right(order, longest, key=lengths.__getitem__)
     return order[:short], order[short:]

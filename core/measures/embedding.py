@@ -23,7 +23,7 @@ _PAIRS_PER_TASK = 2**18
 class EmbeddingMeasure(Measure):
     """The Euclidean distance between two embeddings. It pairs no states.
 
-    A subclass implements `_embed`, which refuses what it cannot embed.
+    A subclass implements `_embed`, which refuses what it cannot embed; `_check` may do so sooner.
     """
 
     aggregation = "embedding"
@@ -76,6 +76,11 @@ class EmbeddingMeasure(Measure):
 
     def _at_steps(self, *_: Any) -> Floats:
         raise InputError(f"{self.title} pairs no states, so it has no costs. Use DTW to see them.")
+
+    def _check_ahead(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
+        """Without embedding, which is most of the work."""
+        check_comparable((*xs, *ys))
+        self._check(xs, () if ys is xs else ys)
 
     def _curves(
         self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]

@@ -23,7 +23,7 @@ class ERPMeasure(BorderedEditMeasure):
     """
 
     key, title = "erp", "ERP"
-    needs_states = True
+    needs_states = _is_raw = True
 
     gap: Any = Numbers((0.0,), doc="The gap point: a number for each dimension, or one for all.")
 

@@ -9,18 +9,29 @@ from warplens.data import Trajectory
 from warplens.errors import InputError
 from warplens.measures.windows import Window, require_times, round_up
 
-Joins = Callable[[Window | None, Sequence[Trajectory], Sequence[Trajectory]], Floats]
+Joins = Callable[[Window, Sequence[Trajectory], Sequence[Trajectory]], Floats]
+
+
+def check_lengths(
+    max_slope: int, has_open_end: bool, xs: Sequence[Trajectory], ys: Sequence[Trajectory]
+) -> None:
+    """A path takes at most `max_slope` steps on one side for each that it takes on the other."""
+    n, m = ([len(each.steps) for each in side] for side in (xs, ys))
+    is_a_too_long = max(n) - 1 > max_slope * (min(m) - 1)
+    if is_a_too_long or (max(m) - 1 > max_slope * (min(n) - 1) and not has_open_end):
+        rows, columns = (max(n), min(m)) if is_a_too_long else (min(n), max(m))
+        a, b = xs[n.index(rows)], ys[m.index(columns)]
+        raise InputError(
+            f"max_slope={max_slope} leaves no path between {a.name} ({rows} steps) and "
+            f"{b.name} ({columns} steps). Loosen it, open an end, or resample one of them."
+        )
 
 
 def check_paths_exist(
-    window: Window | None,
-    max_slope: int | None,
-    joins: Joins,
-    xs: Sequence[Trajectory],
-    ys: Sequence[Trajectory],
+    window: Window, joins: Joins, xs: Sequence[Trajectory], ys: Sequence[Trajectory]
 ) -> None:
     """Try the constraints on stand-ins without states: one for each length, or each clock."""
-    timed = window is not None and window.needs_times
+    timed = window.needs_times
     if timed:
         require_times([*xs, *ys])
     xs, ys = _stand_ins(xs, timed), _stand_ins(ys, timed)
@@ -28,12 +39,6 @@ def check_paths_exist(
     if not len(blocked):
         return
     xs, ys = [xs[i] for i in np.unique(blocked[:, 0])], [ys[j] for j in np.unique(blocked[:, 1])]
-    for i, j in np.argwhere(np.isinf(joins(None, xs, ys))):
-        raise InputError(
-            f"max_slope={max_slope} leaves no path between {xs[i].name} ({len(xs[i])} steps) and "
-            f"{ys[j].name} ({len(ys[j])} steps). Loosen it, open an end, or resample one of them."
-        )
-    assert window is not None
     i, j = np.argwhere(np.isinf(joins(window, xs, ys)))[0]
     needed = _least_width(window, lambda wider: bool(np.isfinite(joins(wider, xs, ys)).all()))
     raise InputError(

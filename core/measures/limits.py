@@ -1,4 +1,4 @@
-"""Jobs too large to start."""
+"""Jobs too large to start, or to finish."""
 
 from warplens.errors import InputError
 
@@ -12,6 +12,10 @@ def check_cells(cells: int) -> None:
             f"This pair has {cells:.1e} cells, beyond the limit of {MOST_CELLS:.0e}. "
             "Use a window, or fewer steps."
         )
+
+
+def overflow() -> InputError:
+    return InputError("The costs overflow. Rescale the states or the local metric.")
 
 
 def check_matrix(rows: int, columns: int) -> None:

@@ -8,13 +8,13 @@ import numpy as np
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
-from warplens.errors import InputError
 from warplens.kernels.paths import closed_paths
 from warplens.kernels.rules import SlopeLimitedWarp
+from warplens.kernels.wavefront import GROUP
 from warplens.measures.base import Measure
-from warplens.measures.batches import GROUP
 from warplens.measures.curve import Curve, stack
 from warplens.measures.dtw import DTWMeasure
+from warplens.measures.limits import overflow
 from warplens.runtime import run_all
 
 _LONGEST_INTERLEAVED = 1000  # Longer pairs fill the lanes on their own, and hide Python's share.
@@ -91,7 +91,7 @@ class Paths:
             if len(lengths):
                 values = measure._finish(totals, lengths, self._size, offsets[1:] - offsets[:-1])
                 return Pairings(values, cells, lengths)
-        raise InputError("The costs overflow. Rescale the states or the local metric.")
+        raise overflow()
 
     def _alone(self, x: Curve, member: int) -> Pairings:
         found = self._measure._align(x, self._curves[member])

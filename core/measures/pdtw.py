@@ -23,6 +23,7 @@ class PDTWMeasure(DTWMeasure):
 
     key, title = "pdtw", "PDTW"
     needs_states = True
+    _is_raw = False
 
     frame_size = param.Integer(4, bounds=(1, 10**9), doc="The states that one mean stands for.")
 

@@ -13,6 +13,7 @@ from warplens.metrics.tiles import Picks, Tiles
 
 _DOUBT = {"float64": 1e-9, "float32": 1e-3}
 _RECOMPUTED_AT_ONCE = 4096
+_LEAST_BUFFERED_DIMENSIONS, _LEAST_SCATTERED_DIMENSIONS = 5, 96
 
 
 class Problem(NamedTuple):
@@ -37,10 +38,17 @@ class Problem(NamedTuple):
         The figures are measured nanoseconds.
         """
         if self.metric.norm not in (SQUARED, EUCLIDEAN):
-            return self.metric.norm is None
+            # In many dimensions, the sweep's scattered reads of the states miss the cache.
+            is_wide = dim >= _LEAST_SCATTERED_DIMENSIONS and tile_cells < 2 * fused_cells
+            return self.metric.norm is None or is_wide
         return (
             tile_cells * (0.7 + 0.022 * dim) + 60_000 + 5 * dim * copied < fused_cells * 0.07 * dim
         )
+
+    def gains_from_buffer(self, dim: int) -> bool:
+        """Whether a batch's costs are best computed ahead, which rounds them in another way."""
+        is_square = self.metric.norm in (SQUARED, EUCLIDEAN)
+        return is_square and self.threshold is None and dim >= _LEAST_BUFFERED_DIMENSIONS
 
     def tiles(self, x: Floats, y: Floats) -> Tiles:
         tiles = self.metric.tiles(x, y, self.precision)

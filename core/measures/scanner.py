@@ -83,7 +83,7 @@ class Scanner:
     def least_value(self, total: Floats, query: Curve, picks: Ints) -> Floats:
         """What an elastic measure gives at least, if its raw total is at least this."""
         assert isinstance(self.measure, ElasticMeasure)
-        if self.measure._finish(nothing := total[:0], 2, 1, 1) is nothing:  # It is the total.
+        if self.measure._is_raw:
             return total
         longest = len(query.points) + self.lengths[picks] - 1
         constants = self.measure._constant(query), self._constants[picks]

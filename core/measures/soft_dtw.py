@@ -56,7 +56,7 @@ class SoftDTWMeasure(warping.WarpingMeasure):
 
     key, title = "soft_dtw", "Soft-DTW"
     aggregation = "soft minimum of sums"
-    is_zero_on_itself = False
+    is_zero_on_itself = totals_only_rise = False
 
     local_metric = param.ClassSelector(
         default=SquaredEuclideanMetric(), class_=LatentMetric, instantiate=False
@@ -95,9 +95,12 @@ class SoftDTWMeasure(warping.WarpingMeasure):
             raise InputError(
                 "The gradient does not pass through z_normalize. Normalise beforehand."
             )
-        x, y = self._pair(a, b)
-        self.local_metric.pull_back(a, x.points)  # Refuses before the work, if it is going to.
-        value, embedded = self._embedded_gradient(x, y)
+        if not self.local_metric.has_gradient:
+            raise InputError(
+                f"The {self.local_metric.key} metric has no gradient in the states. "
+                "`expected_alignment` gives the gradient in the costs."
+            )
+        value, embedded = self._embedded_gradient(*self._pair(a, b))
         gradient = np.zeros_like(a.states)
         gradient[a.steps] = self.local_metric.pull_back(a, embedded)
         return value, gradient

@@ -25,6 +25,7 @@ from warplens.runtime import check_cancelled
 
 PATH_BUDGET = 128 * 2**20  # Bytes of recorded choices; longer paths are recomputed in parts.
 _BLOCK_WORK = 2**22
+_UNPLANNED_WORK = 2**17  # Cells × dimensions that take less time than weighing how to sweep them.
 _CACHED_CELLS = 2**16
 _TILE_ROWS = 128
 _WIDEST_TALL_TILE = 2**15
@@ -36,6 +37,14 @@ class Path(NamedTuple):
     cells: Ints  # It starts outside the table, at the cell from which it entered.
     last_row: Floats
     memory_mode: str
+
+
+class _Strips(NamedTuple):
+    """The anti-diagonals before each strip, where its step 0 would come, and the most in any."""
+
+    visited_before: Ints
+    origins: Ints
+    widest: int
 
 
 class Table:
@@ -56,24 +65,11 @@ class Table:
         check_cells(self.cells)
 
         self._reaches = ranges[1, skips : n + skips].astype(np.int64)
-        tops, bottoms = self._split(LANES)
-        starts = self.opens[tops] - skips
-        lengths = self._reaches[bottoms] + bottoms - tops - starts
-        self._visited_before = np.concatenate([[0], np.cumsum(lengths)])
-        self._origins = self._visited_before[:-1] - starts
-
-        widest, dim = max(int(lengths.max()), 1), x.points.shape[1]
-        height = _TILE_ROWS if widest <= _WIDEST_TALL_TILE else LANES
-        tops, bottoms = self._split(height)
-        widths = self._reaches[bottoms] - self.opens[tops]
-        self._tile_room = TILE_MARGIN + (min(height, n) + LANES) * (int(widths.max()) + 2)
-        self._tiled = problem.prefers_tiles(
-            dim, int(lengths.sum()) * LANES, int(widths @ (bottoms - tops + 1))
-        )
-        if not self._tiled:
-            height = LANES * max(1, _BLOCK_WORK // (widest * LANES * max(dim, 4)))
-        self._cached_height = LANES * max(1, _CACHED_CELLS // (widest * LANES))
-        self._blocks = self._in_blocks(height)
+        if n <= _TILE_ROWS and x.points.size * m <= _UNPLANNED_WORK:
+            self._tiled, self._blocks = problem.metric.norm is None, [range(n)]
+            self._tile_width, self._height = m, n
+        else:
+            self._plan()
 
     def notes(self) -> dict[str, Any]:
         return {
@@ -138,30 +134,59 @@ class Table:
         at = len(cells) - 1
         for part in reversed(parts):
             edge = checkpoints.pop()
-            before = self._visited_before[part[0].start // LANES]
+            before = self._strips.visited_before[part[0].start // LANES]
             for rows in part:
-                room = choices[words * (self._visited_before[rows.start // LANES] - before) :]
+                room = choices[
+                    words * (self._strips.visited_before[rows.start // LANES] - before) :
+                ]
                 self._sweep(rule, rows, edge, _NO_TRACE._replace(choices=room))
             if part is parts[-1]:
                 last_row = self._last_row(edge)
                 cells[at] = self._n - 1, (end := choose_end(last_row))
                 if end == TIED:
                     return None
-            at = backtrack(choices, words, self._origins - before, part[0].start, cells, at)
+            at = backtrack(choices, words, self._strips.origins - before, part[0].start, cells, at)
             if at == TIED:
                 return None
         return Path(cells[at:], last_row, "checkpointed" if len(parts) > 1 else "two bits per cell")
+
+    def _plan(self) -> None:
+        """Choose the source of the costs, and the blocks."""
+        dim, widest = self._x.shape[1], self._strips.widest
+        height = _TILE_ROWS if widest <= _WIDEST_TALL_TILE else LANES
+        tops, bottoms = self._split(height)
+        widths = self._reaches[bottoms] - self.opens[tops]
+        self._tile_width, self._height = int(widths.max()), min(height, self._n)
+        self._tiled = self._problem.prefers_tiles(
+            dim, int(self._strips.visited_before[-1]) * LANES, int(widths @ (bottoms - tops + 1))
+        )
+        if not self._tiled:
+            height = LANES * max(1, _BLOCK_WORK // (widest * LANES * max(dim, 4)))
+        self._blocks = self._in_blocks(height)
+
+    @cached_property
+    def _strips(self) -> _Strips:
+        tops, bottoms = self._split(LANES)
+        starts = self.opens[tops] - self._grid.skips
+        lengths = self._reaches[bottoms] + bottoms - tops - starts
+        visited_before = np.concatenate([[0], np.cumsum(lengths)])
+        return _Strips(visited_before, visited_before[:-1] - starts, max(int(lengths.max()), 1))
 
     def _recorded(
         self, rule: Rule, edge: Floats, discount: float
     ) -> Iterator[tuple[range, Floats, Ints]]:
         """Sweep, and give each block's values as they were visited, with its strips' origins."""
         # Short blocks stay in the cache until they are read.
-        blocks = self._blocks if self._tiled else self._in_blocks(self._cached_height)
+        height = LANES * max(1, _CACHED_CELLS // (self._strips.widest * LANES))
+        blocks = self._blocks if self._tiled else self._in_blocks(height)
         values = np.empty(max(1, *map(self._visits, blocks)) * LANES)
         for rows in blocks:
             self._sweep(rule, rows, edge, _NO_TRACE._replace(values=values, discount=discount))
-            yield rows, values, self._origins - self._visited_before[rows.start // LANES]
+            yield (
+                rows,
+                values,
+                self._strips.origins - self._strips.visited_before[rows.start // LANES],
+            )
 
     def _in_blocks(self, height: int) -> list[range]:
         return [range(top, min(top + height, self._n)) for top in range(0, self._n, height)]
@@ -178,12 +203,12 @@ class Table:
 
     def _visits(self, rows: range) -> int:
         """The number of anti-diagonals that these rows take."""
-        before = self._visited_before
+        before = self._strips.visited_before
         return int(before[-(-rows.stop // LANES)] - before[rows.start // LANES])
 
     def _parts(self, visit_bytes: int, checkpoint_bytes: int) -> list[list[range]]:
         # Memory is one part's choices plus a checkpoint for each part: least when both are equal.
-        whole = float(visit_bytes * self._visited_before[-1])
+        whole = float(visit_bytes * self._strips.visited_before[-1])
         budget = max(PATH_BUDGET, math.sqrt(whole * checkpoint_bytes))
         parts: list[list[range]] = []
         used = math.inf
@@ -219,4 +244,4 @@ class Table:
 
     @cached_property
     def _room(self) -> NDArray[Any]:
-        return self._tiles.room(self._tile_room)
+        return self._tiles.room(TILE_MARGIN + (self._height + LANES) * (self._tile_width + 2))

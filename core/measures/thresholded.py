@@ -160,5 +160,9 @@ class EDRMeasure(ThresholdedMeasure):
     def quantity(self) -> str:
         return "edr" if self.normalize == "none" else "edr_normalized"
 
+    @property
+    def _is_raw(self) -> bool:
+        return bool(self.normalize == "none")
+
     def _finish(self, total: Any, length: Any, of_a: Any, of_b: Any) -> Any:
-        return total if self.normalize == "none" else total / np.maximum(of_a, of_b)
+        return total if self._is_raw else total / np.maximum(of_a, of_b)

@@ -16,9 +16,10 @@ from warplens.kernels.algebras import Algebra
 from warplens.kernels.rules import Rule, SlopeLimitedWarp, Warp, WeightedWarp
 from warplens.measures.curve import Curve
 from warplens.measures.elastic import ElasticMeasure
-from warplens.measures.feasibility import check_paths_exist
+from warplens.measures.feasibility import check_lengths, check_paths_exist
 from warplens.measures.result import Correspondence, Ledger
 from warplens.measures.table import Table
+from warplens.measures.windows import Window
 
 
 def step_penalty() -> Any:
@@ -98,12 +99,15 @@ class WarpingMeasure(ElasticMeasure):
         return super()._needs_checks or self._pattern.max_slope is not None
 
     def _check_paths_exist(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
-        if self._pattern.max_slope is None and (self.boundary == "closed" or not self._needs_times):
+        slope = self._pattern.max_slope
+        if slope is not None:
+            check_lengths(slope, self._boundary.open_begin or self._boundary.open_end, xs, ys)
+        if slope is None and (self.boundary == "closed" or not self._needs_times):
             super()._check_paths_exist(xs, ys)
-        else:
-            check_paths_exist(self.window, self._pattern.max_slope, self._joins, xs, ys)
+        elif self.window is not None:
+            check_paths_exist(self.window, self._joins, xs, ys)
 
-    def _joins(self, window: Any, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> Floats:
+    def _joins(self, window: Window, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> Floats:
         """Finite where this measure's steps and ends join x to y inside the window."""
         probe = _Probe(window=window, boundary=self.boundary, max_slope=self._pattern.max_slope)
         return probe.pairwise(xs, ys)

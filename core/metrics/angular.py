@@ -27,7 +27,7 @@ class CosineMetric(LatentMetric):
     key, title = "cosine", "Cosine"
     norm = SQUARED
     is_metric = False
-    takes_any_dimension = True
+    takes_any_dimension = has_gradient = True
 
     def embed(self, trajectory: Trajectory, origin: Floats) -> Floats:
         return _directions(trajectory) / math.sqrt(2)

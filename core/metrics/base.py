@@ -31,6 +31,7 @@ class LatentMetric(Declared):
     is_symmetric: bool = True
     is_zero_on_itself: bool = True
     has_states: bool = True  # Can measure any state, not only those of A against B.
+    has_gradient: bool = False  # Implements `pull_back`.
     needs_fit: bool = False
     needs_degrees: bool = False  # Has no meaning on rescaled states.
     unit: str = ""
@@ -76,10 +77,7 @@ class LatentMetric(Declared):
 
     def pull_back(self, trajectory: Trajectory, gradient: Floats) -> Floats:
         """Turn a gradient in the embedded states into one in the trajectory's valid states."""
-        raise InputError(
-            f"The {self.key} metric has no gradient in the states. "
-            "`expected_alignment` gives the gradient in the costs."
-        )
+        raise NotImplementedError
 
     def between(self, x: Floats, y: Floats) -> Floats:
         """The cost of each embedded x[i] against y[i]."""

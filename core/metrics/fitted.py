@@ -23,7 +23,7 @@ _BATCH_ROWS = 4096
 class FittedMetric(LatentMetric):
     """A metric with one array parameter, which is either given or estimated by `fit`."""
 
-    is_euclidean = True
+    is_euclidean = has_gradient = True
     needs_fit = True
     estimated: ClassVar[str]
     _fitted_on: dict[str, Any] | None = None

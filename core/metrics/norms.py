@@ -9,7 +9,7 @@ from warplens.metrics.base import LatentMetric
 class PlainMetric(LatentMetric):
     """A metric whose `embed` changes nothing."""
 
-    takes_any_dimension = True
+    takes_any_dimension = has_gradient = True
 
     def pull_back(self, trajectory: Trajectory, gradient: Floats) -> Floats:
         return gradient

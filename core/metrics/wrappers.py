@@ -79,7 +79,7 @@ class SubspaceMetric(WrappingMetric):
     """The base metric on some of the dimensions: d(x[mask], y[mask])."""
 
     key, title = "subspace", "Subspace"
-    is_euclidean = True
+    is_euclidean = has_gradient = True
 
     dimension_mask: Any = Numbers(
         (1.0,), doc="1 for each dimension that is compared and 0 for each other, or one 1 for all."
@@ -87,6 +87,7 @@ class SubspaceMetric(WrappingMetric):
 
     def __init__(self, **values: Any) -> None:
         super().__init__(**values)
+        self.has_gradient = self._base.has_gradient
         mask = as_dimension_mask(self.dimension_mask)
         self.kept = np.flatnonzero(mask) if len(mask) > 1 else slice(None)
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.measures.batches import GROUP
+from warplens.kernels.wavefront import GROUP
 from warplens.measures.curve import Curve
 from warplens.measures.scanner import Scanner
 from warplens.runtime import check_cancelled
