@@ -88,6 +88,19 @@ def test_against_the_oracle(rng, kind, inside):
         assert len(result.ledger.skipped_b) == len(result.skipped[1])
 
 
+@pytest.mark.parametrize("measure", [NORMALISED, INSIDE])
+def test_products_in_many_dimensions_change_nothing(rng, monkeypatch, measure):
+    """Against coordinates, which the oracle holds above. Close curves and ties are the danger."""
+    x, y = (1e3 + rng.normal(size=(n, 16)).cumsum(axis=0) for n in (150, 70))
+    runs = [x, y, x[:90] + 1e-7 * rng.normal(size=(90, 16)), y.repeat(2, axis=0), y[:2], y[:1]]
+    runs += [interpolate(y, np.linspace(0, 69, 100)), *rng.integers(0, 2, (2, 40, 16))]
+    monkeypatch.setattr(edwp, "ONE_CALL_COORDINATES", 2**30)
+    expected = measure.pairwise(runs, list(runs))
+    monkeypatch.setattr(edwp, "ONE_CALL_COORDINATES", 0)
+    assert_allclose(measure.pairwise(runs, list(runs)), expected, 1e-9, 1e-9)
+    assert_allclose([measure.compare(y, each).value for each in runs], expected[1], 1e-9, 1e-9)
+
+
 def test_ties_between_equally_long_curves_leave_it_symmetric(rng):
     runs = rng.integers(0, 4, size=(40, 6, 2))
     matrix = RAW.pairwise(runs, runs)

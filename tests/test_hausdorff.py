@@ -58,6 +58,15 @@ def test_against_the_oracle(rng, metric):
         assert_allclose(result.local_costs, costs[tuple(result.alignment.T)], 1e-9)
 
 
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock", "spherical"])
+def test_all_pairs_of_short_sets(rng, metric):
+    runs = [rng.normal(size=(n, 7)) for n in rng.integers(1, 12, 9)]
+    costs = [[naive.cost_matrix(x, y, naive.METRICS[metric]) for y in runs] for x in runs]
+    expected = [[naive.hausdorff(each) for each in row] for row in costs]
+    found = wl.HausdorffMeasure(local_metric=metric).pairwise(runs, list(runs))
+    assert_allclose(found, expected, 1e-9, 1e-14)
+
+
 @pytest.mark.parametrize("dim", [1, 3, 20])
 def test_the_early_break_agrees_with_the_scan_on_longer_sets(rng, dim):
     for n, m in rng.integers(1, 400, size=(30, 2)):

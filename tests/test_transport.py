@@ -15,6 +15,10 @@ MOMENTS = {
 }
 
 
+def phases(states):
+    return np.linspace(0, 1, len(states))
+
+
 @pytest.mark.parametrize("basis", MOMENTS)
 @pytest.mark.parametrize("metric", ["euclidean", "cosine", "haversine"])
 def test_against_the_oracle(rng, monkeypatch, metric, basis):
@@ -36,6 +40,17 @@ def test_against_the_oracle(rng, monkeypatch, metric, basis):
         assert_allclose(result.ledger.pairs, result.weights * ground[i, j], 1e-9)
 
 
+def test_all_pairs_of_equal_and_unequal_lengths(rng):
+    runs, measure = [rng.normal(size=(n, 7)) for n in (1, 1, 6, 6, 6, 9)], wl.TransportMeasure()
+    ground = [
+        [naive.cost_matrix(x, y) + naive.cost_matrix(*map(phases, (x, y))) for y in runs]
+        for x in runs
+    ]
+    expected = [[naive.transport(costs) for costs in row] for row in ground]
+    assert_allclose(measure.pairwise(runs), expected, 1e-9, 1e-12)
+    assert_allclose(measure.pairwise(runs[2:], runs), expected[2:], 1e-9, 1e-12)
+
+
 def test_order_counts_only_when_time_has_weight():
     there, back = [0, 1, 2], [2, 1, 0]
     values = [wl.TransportMeasure(time_weight=w).distance(there, back) for w in (0, 1, 100)]
@@ -53,7 +68,7 @@ def test_one_dimension_pairs_in_sorted_order_at_any_scale(rng, scale):
 def test_a_solver_that_stops_early_gives_no_value(rng, monkeypatch):
     monkeypatch.setattr(transport, "MOST_PIVOTS", 10)
     with pytest.raises(wl.InputError, match="before it reached the optimum"):
-        wl.TransportMeasure().distance(*rng.normal(size=(2, 30)))
+        wl.TransportMeasure().distance(rng.normal(size=30), rng.normal(size=31))
 
 
 def test_refusals():

@@ -9,6 +9,7 @@ from typing import Any, SupportsIndex, TypeAlias, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from warplens.data.bulk import split
 from warplens.data.choice import Choice
 from warplens.data.trajectory import Trajectory, TrajectoryLike, as_trajectory, described
 from warplens.errors import InputError
@@ -99,11 +100,35 @@ def as_trajectories(value: CollectionLike) -> tuple[Trajectory, ...]:
     """The members of anything that stands for several trajectories; they may repeat."""
     if isinstance(value, Trajectory):
         return (value,)
+    if members := _checked_together(value):
+        return members
     return tuple(as_trajectory(item, str(k)) for k, item in enumerate(_members_of(value)))
 
 
 def as_collection(value: CollectionLike) -> Collection:
     return value if isinstance(value, Collection) else Collection(as_trajectories(value))
+
+
+def _checked_together(arrays: Any) -> tuple[Trajectory, ...]:
+    """Plain arrays of one type and dimension, copied and checked as one; nothing for any others."""
+    if type(arrays) is np.ndarray and arrays.ndim == 3 and arrays.size:
+        rows, lengths = arrays.reshape(-1, arrays.shape[2]), [arrays.shape[1]] * len(arrays)
+    elif isinstance(arrays, list | tuple) and len(arrays) > 2 and _are_alike(arrays):
+        rows, lengths = np.concatenate(arrays), [*map(len, arrays)]
+    else:
+        return ()
+    try:
+        whole = Trajectory(rows)
+    except InputError:
+        return ()  # Checking them one by one names the culprit.
+    ids, metadata = [*map(str, range(len(lengths)))], [dict[str, Any]() for _ in lengths]
+    return tuple(split(whole, np.cumsum([0, *lengths]), None, {"id": ids, "metadata": metadata}))
+
+
+def _are_alike(arrays: Sequence[Any]) -> bool:
+    if not all(type(each) is np.ndarray and each.ndim and len(each) for each in arrays):
+        return False
+    return len({(each.dtype, each.shape[1:]) for each in arrays}) == 1
 
 
 def _members_of(value: Any) -> Iterator[TrajectoryLike]:

@@ -10,8 +10,8 @@ def interpolate(samples: Floats, positions: Floats) -> Floats:
     before = positions.astype(np.int64)
     after = np.minimum(before + 1, len(samples) - 1)
     share = (positions - before).reshape(-1, *[1] * (samples.ndim - 1))
-    start = samples[before]
-    return np.asarray(start + share * (samples[after] - start))
+    start = samples.take(before, axis=0)
+    return np.asarray(start + share * (samples.take(after, axis=0) - start))
 
 
 def positions_of(times: Floats, clock: Floats) -> Floats:

@@ -1,5 +1,6 @@
 """Arrays of other libraries as numpy arrays, without importing those libraries."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -23,5 +24,11 @@ def precision_of(values: object) -> str | None:
     """The name of an array's number type, such as "bfloat16"; None for plain lists."""
     dtype = getattr(values, "dtype", None)
     if isinstance(dtype, np.dtype):
-        return None if dtype.hasobject else dtype.name
+        return _name_of(dtype)
     return None if dtype is None else str(dtype).removeprefix("torch.")
+
+
+@lru_cache
+def _name_of(dtype: np.dtype[Any]) -> str | None:
+    """NumPy builds the name anew each time, which takes as long as checking a short trajectory."""
+    return None if dtype.hasobject else dtype.name

@@ -1,7 +1,6 @@
 """One trajectory, checked once so that nothing downstream has to."""
 
 from collections.abc import Mapping, Sequence
-from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -95,7 +94,9 @@ class Trajectory:
     @property
     def clock(self) -> Floats:
         """The time of each valid step: seconds if there are timestamps, else the step's index."""
-        return self.steps.astype(np.float64) if self.times is None else self.times[self.steps]
+        if self.times is None:
+            return self.steps.astype(np.float64)
+        return self.times.copy() if self.mask is None else self.times[self.mask]
 
     def __len__(self) -> int:
         return len(self.states)
@@ -209,10 +210,22 @@ def as_trajectory(value: TrajectoryLike, id: str) -> Trajectory:
 
 
 def described(trajectory: Trajectory, **fields: Any) -> Trajectory:
-    """The same arrays under another id, label, source, space or metadata, which need no check."""
-    twin = copy(trajectory)
-    vars(twin).update(fields)
+    """The same under another id, label, source, space or metadata, which need no check.
+
+    Arrays may change too, if they are made in a way that keeps them valid.
+    """
+    twin = object.__new__(type(trajectory))
+    vars(twin).update(vars(trajectory))
+    for name, value in fields.items():
+        twin._keep(name, value)
     return twin
+
+
+def unchecked(states: Floats, id: str | None, **fields: Any) -> Trajectory:
+    """For passing use, around float64 states of shape (time, dim) that are known to be valid."""
+    bare = object.__new__(Trajectory)
+    vars(bare).update(fields, states=states, id=id, precision="float64", metadata={})
+    return bare
 
 
 def _real_copy(values: ArrayLike, what: str, dates_as_seconds: bool = False) -> Floats:

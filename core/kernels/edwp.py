@@ -12,20 +12,32 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from warplens.arrays import Floats, Ints
+from warplens.arrays import Bools, Floats, Ints
 from warplens.kernels.arcs import angle_of
-from warplens.kernels.jit import inline, kernel
+from warplens.kernels.jit import inline, kernel, variable
 from warplens.kernels.lanes import LANES, Flags, Lanes, bits, where
-from warplens.kernels.wavefront import SOLO, load, shift_down, splat, store_row
+from warplens.kernels.wavefront import (
+    SOLO,
+    load,
+    load_rows,
+    shift_down,
+    splat,
+    store_row,
+    strip_rows,
+)
 
 # A cell's state: the cost with and without its last pair of pieces; the leash and the fractions of
 # both segments at which those pieces start; and their lengths.
 TOTAL, BEFORE, LEASH, AT_X, AT_Y, REST_X, REST_Y = range(CHANNELS := 7)
 State: TypeAlias = tuple[Lanes, ...]
 
+# Squared leashes at both segments' starts and ends; where each is split; those splits' leashes.
+Geometry: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
+
 LENGTH, SQUARED, INVERSE = range(3)  # The last two are of the squared straight length.
 MARGIN = LANES  # Column j of an edge lies at MARGIN + j.
 TIE = 1e-11  # Totals this close, relatively, count as equal.
+_TRUSTED = 1e-2
 
 
 class Segments(NamedTuple):
@@ -38,6 +50,16 @@ class Segments(NamedTuple):
     rows: int
     columns: int
     spherical: bool
+
+
+class Gaps(NamedTuple):
+    """Squared distances from some rows of x's vertices to all of y's, with `LANES` spare rows.
+
+    In many dimensions, a matrix product gives them sooner than the sweep. There may be none.
+    """
+
+    tile: Floats
+    first_row: int
 
 
 @kernel
@@ -97,13 +119,10 @@ def _split(sizes: Floats, slot: int, at: Lanes, gap: Lanes, spherical: bool) -> 
 
 
 @inline
-def _candidates(
-    curves: Segments, row: int, step: int, diagonal: Lanes, up: State, left: State
-) -> tuple[State, State, State]:
-    """The cells' states after a replacement, after a split of x, and after a split of y."""
+def _from_coordinates(curves: Segments, row: int, step: int, up: State, left: State) -> Geometry:
     x, x_sizes, y, y_sizes, _, columns, spherical = curves
     slot = MARGIN + columns - step
-    start_gap = end_gap = along_x = along_y = x_gap = y_gap = zero = splat(0.0)
+    start_gap = end_gap = along_x = along_y = x_gap = y_gap = splat(0.0)
     for k in range(len(x)):
         i, j = k * x.shape[1] + row, k * y.shape[1] + slot
         a, b, p, q = load(x, i), load(x, i + 1), load(y, j), load(y, j - 1)
@@ -111,13 +130,56 @@ def _candidates(
         along_x, along_y = along_x + (p - a) * (b - a), along_y + (a - p) * (q - p)
     at_x = _insertion(x_sizes, row, along_x, start_gap, left[AT_X], spherical)
     at_y = _insertion(y_sizes, slot, along_y, start_gap, up[AT_Y], spherical)
-    # From coordinates: the law of cosines would lose half the digits of a short leash.
     for k in range(len(x)):
         i, j = k * x.shape[1] + row, k * y.shape[1] + slot
         a, b, p, q = load(x, i), load(x, i + 1), load(y, j), load(y, j - 1)
         off_x, off_y = (a - p) + at_x * (b - a), (p - a) + at_y * (q - p)
         x_gap, y_gap = x_gap + off_x * off_x, y_gap + off_y * off_y
+    return start_gap, end_gap, at_x, at_y, x_gap, y_gap
 
+
+@inline
+def _from_gaps(
+    curves: Segments, gaps: Gaps, row: int, step: int, up: State, left: State
+) -> tuple[Geometry, bool]:
+    """By the law of cosines, and whether it can be trusted: a short leash loses its digits."""
+    tile, width = gaps.tile, curves.columns + 1
+    at = (row - gaps.first_row) * width + step
+    a_p, a_q = load_rows(tile, at, width - 1, SOLO), load_rows(tile, at + 1, width - 1, SOLO)
+    at += width
+    b_p, b_q = load_rows(tile, at, width - 1, SOLO), load_rows(tile, at + 1, width - 1, SOLO)
+    at_x, x_gap = _nearest(curves.x_sizes, row, a_p, b_p, left[AT_X])
+    at_y, y_gap = _nearest(curves.y_sizes, MARGIN + curves.columns - step, a_p, a_q, up[AT_Y])
+    rows = strip_rows(SOLO)
+    inside = (rows <= min(step, curves.rows - 1 - row)) & (step - curves.columns < rows)
+    short = bits(x_gap < _TRUSTED * max(a_p, b_p)) | bits(y_gap < _TRUSTED * max(a_p, a_q))
+    return (a_p, b_q, at_x, at_y, max(x_gap, 0.0), max(y_gap, 0.0)), not short & bits(inside)
+
+
+@inline
+def _nearest(
+    sizes: Floats, slot: int, to_start: Lanes, to_end: Lanes, earliest: Lanes
+) -> tuple[Lanes, Lanes]:
+    """A segment's fraction nearest to a point, and their gap, from its gaps to both ends."""
+    squared = load(sizes, SQUARED * sizes.shape[1] + slot)
+    at = _insertion(sizes, slot, 0.5 * (to_start - to_end + squared), to_start, earliest, False)
+    return at, (1.0 - at) * to_start + at * to_end - at * (1.0 - at) * squared
+
+
+@inline
+def _candidates(
+    curves: Segments,
+    row: int,
+    step: int,
+    geometry: Geometry,
+    diagonal: Lanes,
+    up: State,
+    left: State,
+) -> tuple[State, State, State]:
+    """The cells' states after a replacement, after a split of x, and after a split of y."""
+    _, x_sizes, _, y_sizes, _, columns, spherical = curves
+    start_gap, end_gap, at_x, at_y, x_gap, y_gap = geometry
+    slot, zero = MARGIN + columns - step, splat(0.0)
     if spherical:
         start, end = angle_of(start_gap), angle_of(end_gap)
     else:
@@ -168,19 +230,25 @@ def _uniform(cost: float) -> State:
 
 @kernel
 def sweep(
-    curves: Segments, first_row: int, stop_row: int, ties_to_x: bool, edge: Floats, choices: Ints
+    curves: Segments, gaps: Gaps, stop_row: int, ties_to_x: bool, edge: Floats, choices: Ints
 ) -> None:
-    """Turn `edge` from the row before `first_row` into the row before `stop_row`.
+    """Turn `edge` from the row before `gaps.first_row` into the row before `stop_row`.
 
     Unless it is empty, `choices` takes a row for each strip, with a word for each anti-diagonal.
     """
+    first_row = gaps.first_row
     for row in range(first_row, stop_row, LANES):
         bottom = min(LANES, stop_row - row) - 1
         left = _uniform(math.inf)
         diagonal = shift_down(left[TOTAL], edge, MARGIN - 1, SOLO)
         for step in range(curves.columns + bottom):
             up = shift_down(left, edge, MARGIN + step, SOLO)
-            replace, split_x, split_y = _candidates(curves, row, step, diagonal, up, left)
+            is_trusted = len(gaps.tile) > 0
+            if is_trusted:
+                geometry, is_trusted = _from_gaps(curves, gaps, row, step, up, left)
+            if not is_trusted:
+                geometry = _from_coordinates(curves, row, step, up, left)
+            replace, split_x, split_y = _candidates(curves, row, step, geometry, diagonal, up, left)
             if ties_to_x:
                 of_x = split_x[TOTAL] <= split_y[TOTAL] * (1 + TIE)
             else:
@@ -191,6 +259,48 @@ def sweep(
             store_row(left, edge, MARGIN + step - bottom, bottom, SOLO)
             if len(choices):
                 choices[(row - first_row) // LANES, step] = bits(splits) | bits(of_x) << LANES
+
+
+@kernel
+def totals(
+    x: Floats, ys: Floats, offsets: Ints, ties_to_x: Bools, inside: bool, spherical: bool
+) -> Floats:
+    """For x against each of some short curves, end to end: the total, and the length of both."""
+    found, no_choices = np.empty((len(ties_to_x), 2)), np.empty((0, 0), np.int64)
+    rows, no_gaps = max(len(x) - 1, 1), Gaps(np.empty(0), variable(0))
+    vertices, x_sizes = lay_out(x, bool(variable(0)), spherical)
+    for k in range(len(found)):
+        y, y_sizes = lay_out(ys[offsets[k] : offsets[k + 1]], bool(variable(1)), spherical)
+        columns = max(offsets[k + 1] - offsets[k] - 1, 1)
+        curves, edge = (
+            Segments(vertices, x_sizes, y, y_sizes, rows, columns, spherical),
+            first_edge(columns, inside),
+        )
+        sweep(curves, no_gaps, rows, ties_to_x[k], edge, no_choices)
+        found[k, 0], found[k, 1] = edge[TOTAL, MARGIN + last_column(edge, inside)], length(curves)
+    return found
+
+
+@kernel
+def length(curves: Segments) -> float:
+    total = 0.0
+    for sizes in (curves.x_sizes, curves.y_sizes):
+        for slot in range(sizes.shape[1]):
+            total += sizes[LENGTH, slot]
+    return total
+
+
+@kernel
+def last_column(edge: Floats, inside: bool) -> int:
+    """Where the path ends, once the edge is the last row; the earliest of equals."""
+    row, column, least = edge[TOTAL, MARGIN:-MARGIN], 0, math.inf
+    if not inside:
+        return len(row) - 1
+    for total in row:
+        least = min(least, total)
+    while row[column] > least * (1 + TIE):
+        column += 1
+    return column
 
 
 @kernel
@@ -213,7 +323,8 @@ def replay(curves: Segments, path: Ints, states: Floats) -> None:
     state = _uniform(0.0)
     for k in range(len(path)):
         i, j = path[k, 0], path[k, 1]
-        state, split_x, split_y = _candidates(curves, i, j, state[TOTAL], state, state)
+        geometry = _from_coordinates(curves, i, j, state, state)
+        state, split_x, split_y = _candidates(curves, i, j, geometry, state[TOTAL], state, state)
         if k and i == path[k - 1, 0]:
             state = split_x
         elif k and j == path[k - 1, 1]:

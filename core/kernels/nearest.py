@@ -41,6 +41,24 @@ def keep_nearest(
         of_x[i] = j
 
 
+@kernel
+def farthest_nearest(costs: Floats, offsets: Ints) -> Floats:
+    """The Hausdorff distance of each block of columns, from `offsets[k]` to `offsets[k + 1]`."""
+    values, of_columns = np.zeros(len(offsets) - 1), np.full(costs.shape[1], np.inf)
+    for row in costs:
+        for j in range(len(row)):
+            of_columns[j] = min(of_columns[j], row[j])
+        for k in range(len(values)):
+            nearest = np.inf
+            for j in range(offsets[k], offsets[k + 1]):
+                nearest = min(nearest, row[np.uintp(j)])
+            values[k] = max(values[k], nearest)
+    for k in range(len(values)):
+        for j in range(offsets[k], offsets[k + 1]):
+            values[k] = max(values[k], of_columns[j])
+    return values
+
+
 @inline
 def _gap(norm: int, x: Floats, i: int, y: Floats, j: int) -> float:
     """The norm without its root, which changes no order."""

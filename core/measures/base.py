@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from itertools import accumulate, pairwise
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -20,7 +21,7 @@ from warplens.data import (
 )
 from warplens.data.compatibility import check_comparable
 from warplens.data.scaling import z_normalized
-from warplens.data.trajectory import LARGEST_VALUE
+from warplens.data.trajectory import LARGEST_VALUE, unchecked
 from warplens.declared import Declared
 from warplens.errors import InputError
 from warplens.kernels.norms import comparable
@@ -34,7 +35,7 @@ from warplens.metrics import METRICS, EuclideanMetric, LatentMetric
 from warplens.metrics.choice import as_metric
 from warplens.metrics.norms import PlainMetric
 from warplens.progress import stage
-from warplens.runtime import run_all
+from warplens.runtime import check_cancelled, run_all
 from warplens.scheduling import client_for
 
 
@@ -144,11 +145,12 @@ class Measure(Declared):
 
     def distance(self, a: TrajectoryLike, b: TrajectoryLike) -> float:
         """The value alone, in memory linear in the lengths."""
+        x, y = _plain_states(a), _plain_states(b)
+        if x is None or y is None or not comparable(x, y, LARGEST_VALUE):
+            return self._distance(*self._pair(as_trajectory(a, "a"), as_trajectory(b, "b")))
         if self._takes_plain_states:
-            x, y = _plain_states(a), _plain_states(b)
-            if x is not None and y is not None and comparable(x, y, LARGEST_VALUE):
-                return self._distance(self._equip(Curve(x)), self._equip(Curve(y)))
-        return self._distance(*self._pair(as_trajectory(a, "a"), as_trajectory(b, "b")))
+            return self._distance(self._equip(Curve(x)), self._equip(Curve(y)))
+        return self._distance(*self._pair(unchecked(x, "a"), unchecked(y, "b")))
 
     def compare(
         self, a: TrajectoryLike, b: TrajectoryLike, return_alignment: bool = True
@@ -225,6 +227,14 @@ class Measure(Declared):
     def _distance(self, x: Curve, y: Curve) -> float:
         raise NotImplementedError
 
+    def _distances(self, x: Curve, ys: Sequence[Curve]) -> Sequence[float] | Floats:
+        """To one curve, or to several short ones. A measure may share the work among them."""
+        values = []
+        for y in ys:
+            check_cancelled()
+            values.append(self._distance(x, y))
+        return values
+
     def _align(self, x: Curve, y: Curve) -> Correspondence:
         raise NotImplementedError
 
@@ -272,11 +282,22 @@ class Measure(Declared):
         self._check(xs, ys)
         xs, ys = self.local_metric.attach(xs, ys)
         origin = xs[0].valid_states[0]
-        rows = [self._curve(a, origin) for a in xs]
+        rows = self._embedded(xs, origin)
         if same:
             zero = self.is_zero_on_itself and self.local_metric.is_zero_on_itself
             return rows, rows if self.is_symmetric and zero else list(rows)
-        return rows, [self._curve(b, origin) for b in ys]
+        return rows, self._embedded(ys, origin)
+
+    def _embedded(self, members: Sequence[Trajectory], origin: Floats) -> list[Curve]:
+        if len(members) == 1 or not self._takes_plain_states:
+            return [self._curve(each, origin) for each in members]
+        # One large copy takes a tenth of the time of many small ones, with their page faults.
+        states = [each.valid_states for each in members]
+        block, spans = np.concatenate(states), pairwise(accumulate(map(len, states), initial=0))
+        return [
+            self._equip(Curve(block[start:stop], NO_TIMES, each, origin))
+            for each, (start, stop) in zip(members, spans, strict=True)
+        ]
 
     def _check_ahead(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
         """Refuse now what a cluster would only refuse on reaching it."""
@@ -296,10 +317,10 @@ class Measure(Declared):
 
     def _tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
         """Tasks that together fill the matrix."""
+        sizes = np.array([each.points.size for each in ys])
         for i in range(len(xs)):
-            yield from row_tasks(
-                self._distance, xs, ys, i, range(i if ys is xs else len(ys)), matrix
-            )
+            columns = np.arange(i if ys is xs else len(ys))
+            yield from row_tasks(self._distances, xs, ys, i, columns, sizes, matrix)
 
     def _tasks_below(
         self, ceiling: float, x: Curve, ys: list[Curve], row: Floats

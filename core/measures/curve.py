@@ -24,6 +24,10 @@ class Curve(NamedTuple):
     sides: Floats = NO_SIDES  # What the cell rule needs to know of each state.
     own_value: float = 0.0  # Against itself, for a measure that takes that away.
 
+    def with_sides(self, sides: Floats) -> "Curve":
+        """Quicker than `_replace`, which shows in a short pair's time."""
+        return Curve(self.points, self.times, self.trajectory, self.origin, sides)
+
 
 def stack(curves: Sequence[Curve]) -> Stack:
     points, times, _, _, sides, _ = zip(*curves, strict=True)

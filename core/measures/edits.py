@@ -8,6 +8,7 @@ import numpy as np
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
 from warplens.errors import InputError
+from warplens.kernels.preparing import skip_sides
 from warplens.kernels.windows import WindowRule
 from warplens.measures.curve import Curve
 from warplens.measures.elastic import ElasticMeasure
@@ -64,9 +65,5 @@ class BorderedEditMeasure(EditMeasure):
         if self._needs_times:
             require_times([*xs, *ys])
 
-    def _with_skip_prices(self, curve: Curve, prices: Floats | float) -> Curve:
-        sides = np.zeros((len(curve.points), 3))
-        sides[:, 0] = prices
-        if not self._boundary.open_begin:
-            np.add.accumulate(sides[:, 0], out=sides[:, 2])
-        return curve._replace(sides=sides)
+    def _with_skip_prices(self, curve: Curve, prices: Floats) -> Curve:
+        return curve.with_sides(skip_sides(prices, self._boundary.open_begin))

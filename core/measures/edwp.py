@@ -1,7 +1,9 @@
 """The edit distance with projections."""
 
 import math
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -10,18 +12,23 @@ import param
 from warplens.arrays import Floats, Ints
 from warplens.errors import InputError
 from warplens.kernels import edwp
-from warplens.kernels.edwp import AT_X, AT_Y, BEFORE, CHANNELS, LEASH, LENGTH, MARGIN, TOTAL
+from warplens.kernels.edwp import AT_X, AT_Y, BEFORE, CHANNELS, LEASH, MARGIN, TOTAL
 from warplens.kernels.lanes import LANES
+from warplens.kernels.norms import SQUARED
 from warplens.measures.curve import Curve
 from warplens.measures.great_circles import RADIUS
 from warplens.measures.limits import check_cells
 from warplens.measures.polyline_measure import PolylineMeasure
 from warplens.measures.result import Correspondence, Ledger
+from warplens.metrics.tiles import norm_tiles
 from warplens.runtime import check_cancelled
 
 COORDINATES_PER_CALL = 2**25
 CHOICE_BYTES = 2**26
+ONE_CALL_COORDINATES = 2**15  # Below this, setting up a table and its tiles would show.
+LEAST_TILED_DIMENSIONS = 12
 
+_TILE_ROWS = 128
 _NO_CHOICES = np.empty((0, 0), np.int64)
 
 
@@ -93,9 +100,19 @@ class EDwPMeasure(PolylineMeasure):
         return RADIUS if self._on_earth else 1.0
 
     def _distance(self, x: Curve, y: Curve) -> float:
-        table = _Table(x, y, self._inside, self._on_earth)
-        table.sweep(0, table.curves.rows)
-        return self._finish(table, float(table.edge[TOTAL, MARGIN + table.last_column()]), x, y)
+        return self._distances(x, [y])[0]
+
+    def _distances(self, x: Curve, ys: Sequence[Curve]) -> list[float]:
+        check_cancelled()
+        inside, points = self._inside, [y.points for y in ys]
+        offsets = [0, *accumulate(map(len, points))]
+        if x.points.size * offsets[-1] <= min(ONE_CALL_COORDINATES * len(ys), COORDINATES_PER_CALL):
+            ties_to_x = np.array([_takes_tied_splits(x, y, inside) for y in ys])
+            others = np.concatenate(points), np.array(offsets)
+            found = edwp.totals(x.points, *others, ties_to_x, inside, self._on_earth).tolist()
+        else:
+            found = [_Table(x, y, inside, self._on_earth).total_and_length() for y in ys]
+        return [self._finish(each[0], each[1], x, y) for each, y in zip(found, ys, strict=True)]
 
     def _align(self, x: Curve, y: Curve) -> Correspondence:
         table = _Table(x, y, self._inside, self._on_earth)
@@ -110,7 +127,7 @@ class EDwPMeasure(PolylineMeasure):
         free_ends = np.r_[: path[0, 1], j + 1 : len(y.points)]
         memory = "checkpointed" if table.block < table.curves.rows else "two bits a cell"
         return Correspondence(
-            self._finish(table, total, x, y),
+            self._finish(total, edwp.length(table.curves), x, y),
             positions,
             np.append(states[LEASH] * self._unit, last_leash),
             self._notes(x, y) | {"memory_mode": memory, "raw_value": total * self._unit**2},
@@ -123,10 +140,10 @@ class EDwPMeasure(PolylineMeasure):
         exact = {"geometry": {"method": "great circles, exactly", "error_bound": 0.0}}
         return {"admissible_cells": cells} | (exact if self._on_earth else {})
 
-    def _finish(self, table: "_Table", total: float, x: Curve, y: Curve) -> float:
+    def _finish(self, total: float, length: float, x: Curve, y: Curve) -> float:
         if not self._normalized:
             return total * self._unit**2
-        if length := table.length():
+        if length:
             return total / length * self._unit
         # The limit as both curves shrink to points.
         return 2 * float(self.local_metric.between(x.points[:1], y.points[:1])[0])
@@ -142,7 +159,7 @@ def _takes_tied_splits(x: Curve, y: Curve, inside: bool) -> bool:
         return len(x.points) < len(y.points)
     # As given, because embedded coordinates can depend on which curve came first.
     a, b = (c.points if c.trajectory is None else c.trajectory.valid_states for c in (x, y))
-    first_difference = int((a != b).argmax())
+    first_difference = 0 if a.item(0) != b.item(0) else int((a != b).argmax())
     return inside or bool(a.item(first_difference) < b.item(first_difference))
 
 
@@ -157,7 +174,12 @@ class _Table:
         self.curves = edwp.Segments(*sides, rows, columns, spherical)
         self.edge = edwp.first_edge(columns, inside)
         self._inside, self._ties_to_x = inside, _takes_tied_splits(x, y, inside)
-        self._strips_per_call = 1 + COORDINATES_PER_CALL // (LANES * columns * dim)
+        self._height = LANES * (1 + COORDINATES_PER_CALL // (LANES * columns * dim))
+        self._tiles, self._room = None, np.empty(0)
+        if dim >= LEAST_TILED_DIMENSIONS and min(n, m) > 1:
+            self._height = min(self._height, _TILE_ROWS)
+            self._tiles = norm_tiles(SQUARED, x.points, y.points, "float64")
+            self._room = self._tiles.room((min(self._height, rows) + 1 + LANES) * m + LANES)
 
     @property
     def block(self) -> int:
@@ -165,22 +187,20 @@ class _Table:
         balanced = math.isqrt(CHANNELS * self.curves.rows // LANES)
         return LANES * max(CHOICE_BYTES // self.edge[TOTAL].nbytes, balanced, 1)
 
-    def length(self) -> float:
-        return float(self.curves.x_sizes[LENGTH].sum() + self.curves.y_sizes[LENGTH].sum())
-
-    def last_column(self) -> int:
-        """Where the path ends, once the edge is the last row; the earliest of equals."""
-        if not self._inside:
-            return self.curves.columns - 1
-        totals = self.edge[TOTAL, MARGIN:-MARGIN]
-        return int((totals <= totals.min() * (1 + edwp.TIE)).argmax())
+    def total_and_length(self) -> tuple[float, float]:
+        self.sweep(0, self.curves.rows)
+        total = self.edge[TOTAL, MARGIN + edwp.last_column(self.edge, self._inside)]
+        return float(total), edwp.length(self.curves)
 
     def sweep(self, first: int, stop: int, choices: Ints = _NO_CHOICES) -> None:
-        height = LANES * self._strips_per_call
-        for row in range(first, stop, height):
+        for row in range(first, stop, self._height):
             check_cancelled()
-            own = choices[(row - first) // LANES :]
-            edwp.sweep(self.curves, row, min(row + height, stop), self._ties_to_x, self.edge, own)
+            end, own = min(row + self._height, stop), choices[(row - first) // LANES :]
+            if self._tiles is not None:
+                self._tiles.fill(slice(row, end + 1), slice(None), self._room)
+            edwp.sweep(
+                self.curves, edwp.Gaps(self._room, row), end, self._ties_to_x, self.edge, own
+            )
 
     def trace(self) -> tuple[Ints, Floats]:
         """The cells of the best pairing, and their states."""
@@ -194,7 +214,7 @@ class _Table:
         self.sweep(final, rows, choices)
 
         path = np.empty((rows + columns, 2), np.int64)
-        path[-1] = rows - 1, self.last_column()
+        path[-1] = rows - 1, edwp.last_column(self.edge, self._inside)
         at = edwp.backtrack(choices, final, path, len(path) - 1)
         for first in reversed(earlier):
             self.edge = checkpoints.pop(first)

@@ -258,11 +258,12 @@ class ElasticMeasure(Measure):
             yield from super()._tasks(xs, ys, matrix)
             return
 
+        sizes = np.array([each.points.size for each in ys])
         for rank, i in enumerate(long_xs):
-            others = short_ys + (long_ys[:rank] if ys is xs else long_ys)
-            yield from row_tasks(self._distance, xs, ys, i, others, matrix)
-        for i in () if ys is xs else short_xs:
-            yield from row_tasks(self._distance, xs, ys, i, long_ys, matrix)
+            others = np.array(short_ys + (long_ys[:rank] if ys is xs else long_ys))
+            yield from row_tasks(self._distances, xs, ys, i, others, sizes, matrix)
+        for i in short_xs if long_ys and ys is not xs else ():
+            yield from row_tasks(self._distances, xs, ys, i, np.array(long_ys), sizes, matrix)
 
         rows = [xs[i] for i in short_xs]
         columns = rows if ys is xs else [ys[j] for j in short_ys]

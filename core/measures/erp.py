@@ -6,6 +6,7 @@ import numpy as np
 
 from warplens.arrays import Floats
 from warplens.data import Trajectory
+from warplens.data.trajectory import unchecked
 from warplens.declared import Numbers
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra
@@ -35,7 +36,7 @@ class ERPMeasure(BorderedEditMeasure):
         return RealEdit(algebra)
 
     def _equip(self, curve: Curve) -> Curve:
-        gaps = np.repeat(self._gap_point(curve), len(curve.points), axis=0)
+        gaps = self._gap_point(curve).repeat(len(curve.points), 0)
         return self._with_skip_prices(curve, self.local_metric.between(curve.points, gaps))
 
     def _gap_point(self, curve: Curve) -> Floats:
@@ -44,7 +45,8 @@ class ERPMeasure(BorderedEditMeasure):
             raise InputError(
                 f"gap has {len(self.gap)} numbers, but the states have {dim} dimensions."
             )
-        point = np.full((1, dim), self.gap)
+        point = np.empty((1, dim))
+        point[0] = self.gap
         if curve.trajectory is None or isinstance(self.local_metric, PlainMetric):
             return point
         at_rest = _at_rest(point, curve.trajectory)
@@ -64,5 +66,5 @@ def _at_rest(point: Floats, like: Trajectory) -> Trajectory:
         for name, value in {"std": 1.0, "actions": 0.0, "rewards": 0.0}.items()
         if (rows := getattr(like, name)) is not None
     }
-    times = None if like.times is None else [0, 1]
-    return Trajectory(np.repeat(point, 2, axis=0), times, id="gap", **fields)
+    times = None if like.times is None else np.arange(2.0)
+    return unchecked(point.repeat(2, 0), "gap", times=times, **fields)

@@ -1,5 +1,6 @@
 """The measure that ignores order."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from warplens.arrays import Floats, Ints
 from warplens.kernels.lanes import LANES
-from warplens.kernels.nearest import TIE, keep_nearest, seek_witness
+from warplens.kernels.nearest import TIE, farthest_nearest, keep_nearest, seek_witness
 from warplens.kernels.norms import EUCLIDEAN
 from warplens.measures.base import Measure
 from warplens.measures.curve import Curve
@@ -20,6 +21,7 @@ CELLS_PER_TILE = 2**17
 COORDINATES_PER_CALL = 2**24
 
 _LEAST_TILE_ROWS = 32  # With fewer, a matrix product waits for memory.
+_SHORT_WORK = 2**14  # Cells × dimensions of a pair from which the early break is quicker.
 _BLUNT_ANGLE = 3.1  # Nearer the antipode than this, chords tell angles apart poorly.
 
 
@@ -50,6 +52,18 @@ class HausdorffMeasure(Measure):
         if self._is_angle and value > _BLUNT_ANGLE * self.local_metric.radius:
             return self._align(x, y).value
         return value
+
+    def _distances(self, x: Curve, ys: Sequence[Curve]) -> Sequence[float] | Floats:
+        """Short sets share one tile, which takes less time than a call for each."""
+        (n, dim), lengths = x.points.shape, [len(y.points) for y in ys]
+        is_short = n * sum(lengths) * dim < _SHORT_WORK * len(ys) or self._ranking_norm is None
+        if len(ys) == 1 or not is_short:
+            return super()._distances(x, ys)
+        points, offsets = np.concatenate([y.points for y in ys]), np.cumsum([0, *lengths])
+        costs = self.local_metric.tiles(x.points, points).matrix(
+            np.arange(n), np.arange(len(points))
+        )
+        return farthest_nearest(costs, offsets)
 
     def _align(self, x: Curve, y: Curve) -> Correspondence:
         check_cells(len(x.points) * len(y.points))

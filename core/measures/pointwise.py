@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import chain
+from functools import cached_property, partial
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,15 +11,22 @@ import param
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
-from warplens.data.resampling import positions_of
+from warplens.data.trajectory import unchecked
 from warplens.errors import InputError
+from warplens.kernels.grids import ELAPSED, PHASE, TIME, Clocks, fill_phases, mean_costs, pair_grids
 from warplens.measures.base import Measure
 from warplens.measures.curve import Curve
-from warplens.measures.result import Correspondence, in_seconds
+from warplens.measures.result import Correspondence
 from warplens.measures.tasks import Task
+from warplens.metrics.norms import PlainMetric
 from warplens.runtime import check_cancelled
 
 _ROWS_PER_TASK = 128
+_NUMBERS_PER_BLOCK = 2**19
+_LEAST_WIDE_DIMENSIONS = 16  # From here, resampling for each pair costs more than a call.
+_ONE_PAIR = np.array([[0, 1]])
+_WANTED = {"auto": TIME, "time": TIME, "elapsed": ELAPSED, "phase": PHASE}
+_KINDS = "none", "phase", "time", "elapsed"
 
 
 class _Grid(NamedTuple):
@@ -74,17 +81,47 @@ class PointwiseMeasure(Measure):
     def _distance(self, x: Curve, y: Curve) -> float:
         if count := self._steps_in_step(x, y):
             return self._mean_cost(x.points[:count], y.points[:count])
-        return self._align(x, y).value
+        return float(_Moments(self, [x, y]).means(_ONE_PAIR)[0])
 
     def _mean_cost(self, x: Floats, y: Floats) -> float:
         return float(self.local_metric.between(x, y).sum()) / len(x)
 
+    @cached_property
+    def _is_linear(self) -> bool:
+        """Whether a state between two others is embedded between them, and costs are norms."""
+        return bool(self.local_metric.is_euclidean) or isinstance(self.local_metric, PlainMetric)
+
     def _tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
-        """By phase, each trajectory is resampled once for each length, not for each pair."""
         members = [_trajectory(each) for each in (*xs, *ys)]
         is_bare = all(each.times is None and each.mask is None for each in members)
-        if not (is_bare or self.resample == "phase"):
-            return super()._tasks(xs, ys, matrix)
+        is_wide = xs[0].points.shape[1] >= _LEAST_WIDE_DIMENSIONS
+        if (is_bare or self.resample == "phase") and is_wide and not self._is_linear:
+            return self._by_length(xs, ys, matrix)
+        return self._in_blocks(xs, ys, matrix)
+
+    def _in_blocks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
+        moments, shift = (_Moments(self, xs), 0) if ys is xs else (_Moments(self, xs + ys), len(xs))
+
+        def fill(rows: Ints, columns: Ints) -> int:
+            i, j = rows.repeat(len(columns)), np.tile(columns, len(rows))
+            if ys is xs:
+                i, j = i[i > j], j[i > j]
+            if len(i):
+                matrix[i, j] = values = moments.means(np.stack([i, j + shift], axis=1))
+                if ys is xs:
+                    matrix[j, i] = values
+            return len(i)
+
+        pairs = 1 + _NUMBERS_PER_BLOCK // (2 * moments.usual_size)
+        height = min(math.isqrt(pairs), len(xs))
+        for top in range(0, len(xs), height):
+            rows = np.arange(top, min(top + height, len(xs)))
+            count, width = rows[-1] if ys is xs else len(ys), pairs // height
+            for left in range(0, count, width):
+                yield partial(fill, rows, np.arange(left, min(left + width, count)))
+
+    def _by_length(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
+        """By phase, each trajectory is resampled once for each length, not for each pair."""
         n, m = (np.array([len(each.points) for each in side]) for side in (xs, ys))
 
         def fill(rows: Ints, columns: Ints, count: int) -> int:
@@ -110,7 +147,7 @@ class PointwiseMeasure(Measure):
         if len(trajectory) == count and trajectory.times is None and trajectory.mask is None:
             return curve.points
         assert curve.origin is not None
-        positions = _even_phases(trajectory.clock, count)
+        fill_phases(trajectory.clock, positions := np.empty(count))
         return np.asarray(self.local_metric.embed_at(trajectory, curve.origin, positions))
 
     def _align(self, x: Curve, y: Curve) -> Correspondence:
@@ -140,39 +177,54 @@ class PointwiseMeasure(Measure):
         return count * bool((a.times[:count] == b.times[:count]).all())
 
     def _grid(self, a: Trajectory, b: Trajectory) -> _Grid:
-        if self.resample != "phase" and _one_grid(a, b):
-            _, i, j = np.intersect1d(a.steps, b.steps, True, return_indices=True)
-            if len(i):
-                return _Grid("none", i.astype(float), j.astype(float))
-
-        t, s = a.clock, b.clock
-        if self.resample == "phase" or not in_seconds(a, b):
-            count = max(len(t), len(s))
-            in_a, in_b = (_even_phases(clock, count) for clock in (t, s))
-            return _Grid("phase", in_a, in_b)
-
-        rounding = 1e-15 * max(np.abs(t).max(), np.abs(s).max())
-        if self.resample == "elapsed":
-            t, s = t - t[0], s - s[0]
-        moments = np.union1d(t, s)
-        moments = moments[(max(t[0], s[0]) <= moments) & (moments <= min(t[-1], s[-1]))]
-        moments = moments[np.diff(moments, prepend=-np.inf) > rounding]
-        kind = "elapsed" if self.resample == "elapsed" else "time"
-        return _Grid(kind, positions_of(moments, t), positions_of(moments, s))
+        positions, (_, count), kind = pair_grids(_WANTED[self.resample], _clocks([a, b]), _ONE_PAIR)
+        return _Grid(_KINDS[kind], *positions[:, :count])
 
 
-def _even_phases(clock: Floats, count: int) -> Floats:
-    return positions_of(np.linspace(clock[0], clock[-1], count), clock)
+class _Moments:
+    """The mean costs of any pairs among some curves."""
+
+    def __init__(self, measure: PointwiseMeasure, curves: list[Curve]) -> None:
+        self._metric, self._wanted = measure.local_metric, _WANTED[measure.resample]
+        self._curves, self._clocks = curves, _clocks([*map(_trajectory, curves)])
+        is_linear = measure._is_linear
+        self._points = np.concatenate([each.points for each in curves]) if is_linear else None
+        self.usual_size = len(self._clocks.steps) // len(curves) * curves[0].points.shape[1]
+
+    def means(self, pairs: Ints) -> Floats:
+        positions, offsets, _ = pair_grids(self._wanted, self._clocks, pairs)
+        if self._points is not None:
+            starts = self._clocks.offsets
+            return mean_costs(self._metric.norm, self._points, starts, pairs, positions, offsets)
+        counts = offsets[1:] - offsets[:-1]
+        x, y = (self._states(pairs[:, k].repeat(counts), positions[k]) for k in (0, 1))
+        return np.asarray(np.add.reduceat(self._metric.between(x, y), offsets[:-1]) / counts)
+
+    def _states(self, owners: Ints, positions: Floats) -> Floats:
+        """Each curve is read once, at all the positions that it owns."""
+        states = np.empty((len(owners), self._curves[0].points.shape[1]))
+        order = owners.argsort(kind="stable")
+        for own in np.split(order, np.flatnonzero(np.diff(owners[order])) + 1):
+            curve = self._curves[owners[own[0]]]
+            states[own] = self._metric.embed_at(curve.trajectory, curve.origin, positions[own])
+        return states
 
 
-def _one_grid(a: Trajectory, b: Trajectory) -> bool:
-    if a.times is None or b.times is None:
-        return len(a) == len(b)
-    return len(a) == len(b) and bool((a.times == b.times).all())
+def _clocks(members: Sequence[Trajectory]) -> Clocks:
+    steps, grids = [each.steps for each in members], dict[bytes, int]()
+    stamps = [b"" if each.times is None else (each.times + 0.0).tobytes() for each in members]
+    return Clocks(
+        np.concatenate([each.clock for each in members]),
+        np.concatenate(steps),
+        np.array([0, *accumulate(map(len, steps))]),
+        np.array([*map(len, members)]),
+        np.array([*map(bool, stamps)]),
+        np.array([grids.setdefault(each, len(grids)) for each in stamps]),
+    )
 
 
 def _trajectory(curve: Curve) -> Trajectory:
-    return Trajectory(curve.points) if curve.trajectory is None else curve.trajectory
+    return unchecked(curve.points, None) if curve.trajectory is None else curve.trajectory
 
 
 def _grid_notes(a: Trajectory, b: Trajectory, grid: _Grid) -> dict[str, Any]:

@@ -1,32 +1,39 @@
-"""Filling a matrix pair by pair. One list as both xs and ys stands for a symmetric matrix."""
+"""Filling a matrix row by row. One list as both xs and ys stands for a symmetric matrix."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from warplens.arrays import Floats
+from warplens.arrays import Floats, Ints
 from warplens.measures.curve import Curve
-from warplens.runtime import check_cancelled
 
 Task = Callable[[], int]  # Gives the number of pairs that it has done.
-_PAIRS_PER_TASK = 32
+Distances = Callable[[Curve, Sequence[Curve]], Sequence[float] | Floats]
+_TASK_WORK, _PAIR_WORK = 2**18, 2**9  # Cells × dimensions: of a task, and of a pair's overhead.
 
 
 def row_tasks(
-    distance: Callable[[Curve, Curve], float],
+    distances: Distances,
     xs: list[Curve],
     ys: list[Curve],
     i: int,
-    columns: Sequence[int],
+    columns: Ints,
+    sizes: Ints,
     matrix: Floats,
 ) -> Iterator[Task]:
-    def fill(part: Sequence[int]) -> int:
-        for j in part:
-            check_cancelled()
-            matrix[i, j] = distance(xs[i], ys[j])
-            if ys is xs:
-                matrix[j, i] = matrix[i, j]
+    """Row i at these columns. `sizes` are the numbers in each of the ys.
+
+    Long pairs go one to a task, so that a few of them still use every core.
+    """
+
+    def fill(part: Ints) -> int:
+        matrix[i, part] = values = distances(xs[i], [ys[j] for j in part.tolist()])
+        if ys is xs:
+            matrix[part, i] = values
         return len(part)
 
-    # Long pairs go one to a task, so that a few of them still use every core.
-    size = 1 if len(xs[i].points) > 256 else _PAIRS_PER_TASK
-    return (partial(fill, columns[k : k + size]) for k in range(0, len(columns), size))
+    done, start = (sizes[columns] * len(xs[i].points) + _PAIR_WORK).cumsum(), 0
+    while start < len(columns):
+        before = done[start - 1] if start else 0
+        stop = max(int(done.searchsorted(before + _TASK_WORK)), start + 1)
+        yield partial(fill, columns[start:stop])
+        start = stop

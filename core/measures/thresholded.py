@@ -89,7 +89,7 @@ class ThresholdedMeasure(BorderedEditMeasure):
         return CountedEdit(algebra, self._threshold, self.mismatch)
 
     def _equip(self, curve: Curve) -> Curve:
-        return self._with_skip_prices(curve, 1.0)
+        return self._with_skip_prices(curve, np.ones(len(curve.points)))
 
     def _pair_prices(self, x: Curve, y: Curve, pairs: Ints, costs: Floats) -> Floats:
         return np.where(costs <= self.epsilon, 0.0, self.mismatch)

@@ -1,6 +1,7 @@
 """Optimal transport between trajectories seen as mass spread over states and time."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from warplens.data import Trajectory
 from warplens.declared import LARGEST_PRICE
 from warplens.errors import InputError
 from warplens.measures.base import Measure
-from warplens.measures.curve import Curve
+from warplens.measures.curve import Curve, stack
 from warplens.measures.result import Correspondence, Ledger
 from warplens.runtime import check_cancelled
 
@@ -19,6 +20,7 @@ MOST_CELLS = 3000**2  # The solver holds them all, and cannot be interrupted.
 MOST_PIVOTS = 2**31 - 1
 CELLS_PER_TILE = 2**17
 
+_LONGEST_ASSIGNED = 64  # Beyond, the network simplex is as quick.
 _OPTIMAL = 1  # POT's result code.
 
 
@@ -79,12 +81,18 @@ class TransportMeasure(Measure):
         return super()._curve(trajectory, origin)._replace(times=clock)
 
     def _distance(self, x: Curve, y: Curve) -> float:
-        return self._align(x, y).value
+        return self._distances(x, [y])[0]
+
+    def _distances(self, x: Curve, ys: Sequence[Curve]) -> list[float]:
+        others = stack(ys)
+        costs, values = self._ground_costs(x, Curve(others.points, others.times)), []
+        for start, stop in pairwise(others.offsets.tolist()):
+            check_cancelled()
+            values.append(_least_mean_cost(costs[:, start:stop]))
+        return values
 
     def _align(self, x: Curve, y: Curve) -> Correspondence:
-        n, m = len(x.points), len(y.points)
-        # Whole masses keep the flows exact, so rounding adds no crumbs to the plan's support.
-        plan = optimal_plan(self._ground_costs(x, y), np.full(n, float(m)), np.full(m, float(n)))
+        plan = _even_plan(self._ground_costs(x, y))
         i, j = np.nonzero(plan)
         weights = plan[i, j] / plan.size
         costs = self.local_metric.between(x.points[i], y.points[j])
@@ -113,8 +121,10 @@ class TransportMeasure(Measure):
     def _ground_costs(self, x: Curve, y: Curve) -> Floats:
         n, m = len(x.points), len(y.points)
         costs, tiles = np.empty((n, m)), self.local_metric.tiles(x.points, y.points)
-        for rows in np.array_split(np.arange(n), min(n, 1 + n * m // CELLS_PER_TILE)):
+        height = 1 + CELLS_PER_TILE // m
+        for first in range(0, n, height):
             check_cancelled()
+            rows = np.arange(first, min(first + height, n))
             in_time = self._time_costs(x.times[rows, np.newaxis], y.times)
             costs[rows] = tiles.matrix(rows, np.arange(m)) + in_time
         if not np.isfinite(costs).all():
@@ -125,6 +135,21 @@ class TransportMeasure(Measure):
         return costs
 
 
+def _least_mean_cost(costs: Floats) -> float:
+    n, m = costs.shape
+    if n == m <= _LONGEST_ASSIGNED:  # Some optimal plan pairs the states one to one.
+        from scipy.optimize import linear_sum_assignment
+
+        return float(costs[linear_sum_assignment(costs)].sum() / n)
+    return float(np.einsum("ij,ij", _even_plan(costs.copy()), costs) / (n * m))
+
+
+def _even_plan(costs: Floats) -> Floats:
+    """Whole masses keep the flows exact, so rounding adds no crumbs to the plan's support."""
+    n, m = costs.shape
+    return optimal_plan(costs, np.full(n, float(m)), np.full(m, float(n)))
+
+
 def optimal_plan(costs: Floats, *masses: Floats) -> Floats:
     """The cheapest flows from the rows' masses to the columns'. Overwrites `costs`."""
     import ot
@@ -132,7 +157,9 @@ def optimal_plan(costs: Floats, *masses: Floats) -> Floats:
     # The solver's tolerance is absolute, and it takes no cost to be negative.
     costs -= costs.min()
     costs /= costs.max() or 1.0
-    plan, log = ot.emd(*masses, costs, numItermax=MOST_PIVOTS, log=True, center_dual=False)
+    plan, log = ot.emd(
+        *masses, costs, numItermax=MOST_PIVOTS, log=True, center_dual=False, check_marginals=False
+    )
     if log["result_code"] != _OPTIMAL:
         raise InputError(
             "The transport solver stopped before it reached the optimum. Use fewer steps."

@@ -9,6 +9,7 @@ from warplens.data import Trajectory
 from warplens.declared import price
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra
+from warplens.kernels.preparing import time_warp_sides
 from warplens.kernels.rules import Rule, TimeWarpEdit
 from warplens.measures.boundaries import only_closed
 from warplens.measures.curve import Curve
@@ -52,12 +53,10 @@ class TWEDMeasure(EditMeasure):
 
     def _equip(self, curve: Curve) -> Curve:
         points, trajectory = curve.points, curve.trajectory
-        sides = np.zeros((len(points), 2))
         timed = trajectory is not None and trajectory.times is not None
-        sides[:, 1] = times = trajectory.clock if trajectory and timed else np.arange(len(points))
+        times = trajectory.clock if trajectory and timed else np.arange(float(len(points)))
         moves = self.local_metric.between(points[1:], points[:-1])
-        sides[1:, 0] = moves + self.nu * (times[1:] - times[:-1]) + self.lam
-        return curve._replace(sides=sides)
+        return curve.with_sides(time_warp_sides(moves, times, float(self.nu), float(self.lam)))
 
     def _pair_prices(self, x: Curve, y: Curve, pairs: Ints, costs: Floats) -> Floats:
         def own(cells: Ints, costs: Floats) -> Floats:

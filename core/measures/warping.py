@@ -92,7 +92,7 @@ class WarpingMeasure(ElasticMeasure):
         sides[0, :2] = 1.0, np.inf
         if self._boundary.open_begin:
             sides[:, 2] = self._boundary.border(len(sides))
-        return curve._replace(sides=sides)
+        return curve.with_sides(sides)
 
     @property
     def _needs_checks(self) -> bool:

@@ -11,14 +11,18 @@ from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
 from warplens.data.frames import means
 from warplens.data.resampling import interpolate
+from warplens.data.trajectory import unchecked
 from warplens.errors import InputError
 from warplens.kernels.arcs import chords_to_arcs, fill_arcs
 from warplens.kernels.norms import SQUARED
+from warplens.kernels.preparing import unit_vectors
 from warplens.metrics.base import LatentMetric
 from warplens.metrics.blocks import KernelTiles
+from warplens.metrics.norms import EuclideanMetric
 from warplens.metrics.tiles import Picks, Tiles, norm_tiles
 
 _LEAST_PRODUCT_DIMENSIONS = 16
+_STRAIGHT = EuclideanMetric()
 
 
 class CosineMetric(LatentMetric):
@@ -53,10 +57,10 @@ class SphericalMetric(LatentMetric):
 
     def embed_at(self, trajectory: Trajectory, origin: Floats, positions: Floats) -> Floats:
         chords = interpolate(self.embed(trajectory, origin), positions)
-        return _directions(Trajectory(chords, id=trajectory.id))
+        return _directions(unchecked(chords, trajectory.id))
 
     def between(self, x: Floats, y: Floats) -> Floats:
-        chords, to_antipodes = np.linalg.norm(x - y, axis=1), np.linalg.norm(x + y, axis=1)
+        chords, to_antipodes = _STRAIGHT.between(x, y), _STRAIGHT.between(x, -y)
         return np.asarray(2 * self.radius * np.arctan2(chords, to_antipodes))
 
     def tiles(self, x: Floats, y: Floats, precision: str = "float64") -> Tiles:
@@ -80,23 +84,13 @@ class HaversineMetric(SphericalMetric):
                 f"{trajectory.name} has {trajectory.dim} dimensions; "
                 "the haversine metric needs two, [longitude, latitude]."
             )
-        degrees = trajectory.valid_states
-        if (beyond := np.abs(degrees[:, 1]) > 90).any():
+        degrees = trajectory.valid_states.copy()  # Read-only input would compile the kernel again.
+        if not len(points := unit_vectors(degrees, origin[0], origin[1])):
+            beyond = (np.abs(degrees[:, 1]) > 90).argmax()
             raise InputError(
-                f"{trajectory.name}: step {trajectory.steps[beyond.argmax()]} has latitude "
-                f"{degrees[beyond.argmax(), 1]}. Give the columns as [longitude, latitude]."
+                f"{trajectory.name}: step {trajectory.steps[beyond]} has latitude "
+                f"{degrees[beyond, 1]}. Give the columns as [longitude, latitude]."
             )
-        # Unit vectors as (east, north, up) at the origin. Built from differences of degrees, the
-        # first two keep their digits down to millimetres, which Earth-centred ones do not.
-        turns = np.rint((degrees[:, 0] - origin[0]) / 360)
-        east = np.radians(degrees[:, 0] - 360 * turns - origin[0])
-        north, latitude = np.radians(degrees[:, 1] - origin[1]), math.radians(origin[1])
-        parallel = np.sin(np.radians(90 - np.abs(degrees[:, 1])))
-        sag = 2 * parallel * np.sin(east / 2) ** 2
-        points = np.empty((len(degrees), 3))
-        points[:, 0] = parallel * np.sin(east)
-        points[:, 1] = np.sin(north) + sag * math.sin(latitude)
-        points[:, 2] = np.cos(north) - sag * math.cos(latitude)
         return points
 
     def average(self, trajectory: Trajectory, starts: Ints) -> Floats:
@@ -120,7 +114,7 @@ class _ProductArcTiles(Tiles):
 def _directions(trajectory: Trajectory) -> Floats:
     states = trajectory.valid_states
     lengths = np.sqrt(np.vecdot(states, states))
-    if not lengths.all():
+    if np.count_nonzero(lengths) < len(lengths):
         raise InputError(
             f"{trajectory.name}: step {trajectory.steps[lengths.argmin()]} is the zero vector, "
             "which has no direction. Mask it, or choose another local metric."

@@ -10,6 +10,7 @@ from warplens.arrays import Floats, Ints
 from warplens.data import CollectionLike, LatentSpace, Trajectory
 from warplens.data.frames import means
 from warplens.data.resampling import interpolate
+from warplens.data.trajectory import unchecked
 from warplens.declared import Declared, price
 from warplens.errors import InputError
 from warplens.kernels.norms import EUCLIDEAN, fill_paired
@@ -69,7 +70,7 @@ class LatentMetric(Declared):
     def embed_at(self, trajectory: Trajectory, origin: Floats, positions: Floats) -> Floats:
         """Like `embed`, at fractional positions among the valid states."""
         states = interpolate(trajectory.valid_states, positions)
-        return self.embed(Trajectory(states, id=trajectory.id), origin)
+        return self.embed(unchecked(states, trajectory.id), origin)
 
     def average(self, trajectory: Trajectory, starts: Ints) -> Floats:
         """The mean of each run of valid states, in the trajectory's own coordinates."""

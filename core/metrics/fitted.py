@@ -12,6 +12,7 @@ from warplens.data import CollectionLike, Trajectory, as_trajectories
 from warplens.data.compatibility import check_comparable
 from warplens.data.trajectory import LARGEST_VALUE
 from warplens.errors import InputError
+from warplens.kernels.norms import comparable
 from warplens.metrics.base import LatentMetric
 from warplens.runtime import serial_blas
 
@@ -63,7 +64,7 @@ class FittedMetric(LatentMetric):
             )
         with np.errstate(over="ignore", invalid="ignore"):
             points = self._transform(trajectory.valid_states - origin)
-        if not np.abs(points).max() <= 2 * LARGEST_VALUE:
+        if not comparable(points, points[:1], 2 * LARGEST_VALUE):
             raise InputError(
                 f"{trajectory.name} is too large to compare under the {self.estimated} of the "
                 f"{self.key} metric. Fit it on trajectories of this size."
@@ -153,6 +154,7 @@ class MahalanobisMetric(FittedMetric):
     def _transform(self, states: Floats) -> Floats:
         return states @ self._whitening[0]
 
+    @serial_blas
     def pull_back(self, trajectory: Trajectory, gradient: Floats) -> Floats:
         return gradient @ self._whitening[0].T
 

@@ -17,7 +17,7 @@ from warplens.metrics.graph_geodesic import GraphMetric
 from warplens.metrics.manifolds import Pullback, TensorField
 from warplens.metrics.relaxation import Manifold, relaxed_length, straight_length
 from warplens.metrics.tiles import Tiles
-from warplens.runtime import check_cancelled
+from warplens.runtime import check_cancelled, serial_blas
 
 _NUMBERS_AT_ONCE = 2**18
 _LINK_SEGMENTS = 1  # A graph's links are short.
@@ -150,7 +150,8 @@ class GeodesicMetric(RiemannianMetric):
                 f"{trajectory.name} has {trajectory.dim} dimensions, but the tensor is for "
                 f"{len(self.tensor)}. Give one of the same space."
             )
-        return (trajectory.valid_states - origin) @ self._root
+        with serial_blas:
+            return (trajectory.valid_states - origin) @ self._root
 
     def between(self, x: Floats, y: Floats) -> Floats:
         return super().between(x, y) if self.norm is None else LatentMetric.between(self, x, y)
@@ -164,6 +165,7 @@ class GeodesicMetric(RiemannianMetric):
         return TensorField(self.tensor)
 
     @cached_property
+    @serial_blas
     def _root(self) -> Floats:
         """R with R Rᵀ = G. Scaling by the diagonal first keeps small dimensions' digits."""
         scales = np.sqrt(np.where(np.diag(self.tensor) > 0, np.diag(self.tensor), 1.0))

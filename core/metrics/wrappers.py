@@ -1,7 +1,6 @@
 """The base of the metrics that build on another one, and the simplest of them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +9,7 @@ import param
 from warplens.arrays import Floats, Ints
 from warplens.data import CollectionLike, Trajectory, as_trajectories
 from warplens.data.space import as_dimension_mask
+from warplens.data.trajectory import described
 from warplens.declared import Numbers
 from warplens.errors import InputError
 from warplens.metrics.base import LatentMetric, Sides
@@ -65,9 +65,9 @@ class WrappingMetric(LatentMetric):
         return self._base.tiles(x, y, precision)
 
     def describe(self) -> dict[str, Any]:
-        described = super().describe()
-        fitted_on = described["base_metric"].get("fitted_on")
-        return described | ({"fitted_on": fitted_on} if fitted_on else {})
+        own = super().describe()
+        fitted_on = own["base_metric"].get("fitted_on")
+        return own | ({"fitted_on": fitted_on} if fitted_on else {})
 
     @property
     def _base(self) -> LatentMetric:
@@ -116,5 +116,6 @@ class SubspaceMetric(WrappingMetric):
                 f"{trajectory.name} has {trajectory.dim} dimensions, but dimension_mask has "
                 f"{len(self.dimension_mask)} entries. Give one for each dimension."
             )
-        std = None if trajectory.std is None else trajectory.std[:, self.kept]
-        return replace(trajectory, states=trajectory.states[:, self.kept], std=std, columns=None)
+        std = None if trajectory.std is None else np.ascontiguousarray(trajectory.std[:, self.kept])
+        states = np.ascontiguousarray(trajectory.states[:, self.kept])
+        return described(trajectory, states=states, std=std, columns=None)
