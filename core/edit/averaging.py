@@ -87,7 +87,7 @@ def barycenter(
     paths = Paths(measure, first, members, threads)
     centres = _centres(first, members, measure.local_metric)
 
-    is_soft = has_gradient(measure, first)
+    is_soft = has_gradient(measure)
     with stage("Averaging", iterations) as advance:
         if is_soft:
             found, objective = descend(

@@ -9,21 +9,15 @@ import numpy as np
 
 from warplens.arrays import Floats
 from warplens.data import Trajectory
-from warplens.errors import InputError
 from warplens.measures import Measure, SoftDTWMeasure
 from warplens.metrics import MahalanobisMetric, StandardizedMetric
 from warplens.runtime import run_all
 
 
-def has_gradient(measure: Measure, run: Trajectory) -> bool:
+def has_gradient(measure: Measure) -> bool:
     if not isinstance(measure, SoftDTWMeasure) or measure.gamma == 0 or measure.z_normalize:
         return False
-    metric = measure.local_metric
-    try:
-        metric.pull_back(run, metric.embed(run, run.valid_states[0]))
-    except InputError:
-        return False
-    return True
+    return bool(measure.local_metric.has_gradient)
 
 
 def descend(
