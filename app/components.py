@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from typing import Any
 
 import param
+from bokeh.document import Document
+from bokeh.model import Model
 from panel.custom import JSComponent
 from panel.viewable import Child, Children
 
@@ -18,15 +20,35 @@ from warplens.app.fields import Field, Message
 
 
 class Component(JSComponent):
+    _bundle_path = None  # Panel would look for one on disk, for each component of each visitor.
+    _linked_properties: tuple[str, ...] = ()  # Those that the browser sets.
+
     def __init_subclass__(cls) -> None:
         name = cls.__name__.lower()
-        cls._esm = f'export {{render}} from "warplens/{name}.js";'
+        cls._esm = f"warplens/{name}.js"
         inherited = cls._stylesheets or [assets.text("base.css")]
         cls._stylesheets = [f"{inherited[0]}{assets.text(f'{name}.css')}"]
 
     def __init__(self, **params: Any) -> None:
         params = {"margin": 0, "sizing_mode": "stretch_width", **params}
         super().__init__(**params)  # type: ignore[no-untyped-call]
+
+    def _get_properties(self, doc: Document | None) -> dict[str, Any]:
+        """The browser imports the script by its name, and fetches none of Panel's styles."""
+        own = {"esm": self._esm, "stylesheets": [*self._stylesheets, *self.stylesheets]}
+        return super()._get_properties(doc) | own | {"bundle": "url"}
+
+    def _update_model(
+        self, events: dict[str, Any], msg: dict[str, Any], root: Model, model: Any, *rest: Any
+    ) -> None:
+        """Plain data needs none of Panel's care for children, layout and echoes."""
+        if events.keys() & {*model.children, *self._linked_properties, *Component.param}:
+            super()._update_model(events, msg, root, model, *rest)
+        else:
+            model.data.update(**msg)
+
+    def _preprocess(self, *_: Any, **__: Any) -> None:
+        """Panel would search the whole page for widgets to theme and to link. There are none."""
 
     @classmethod
     def _patch_datamodel_ref(cls, props: Any, ref: str, *_: Any, **__: Any) -> None:
@@ -203,6 +225,8 @@ class Notices(Component):
 
 class Frame(Component):
     """The header, the sidebar and the pages. It keeps the URL up to date."""
+
+    _linked_properties = ("theme",)
 
     logo = param.String()
     theme: Any = param.Selector(objects=["", "light", "dark"], doc="Empty follows the system.")

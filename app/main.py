@@ -4,4 +4,4 @@ import sys
 
 from warplens.app.shell import Shell
 
-Shell(sys.argv[1:]).frame.servable(title="warplens")
+Shell(sys.argv[1:]).frame.servable(title="warplens", location=False)

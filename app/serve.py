@@ -14,7 +14,7 @@ import panel as pn
 from warplens.app.declarations import Supplied
 from warplens.app.files import DataFile, named_file, shared_files
 from warplens.app.models import opened_models
-from warplens.app.shell import Shell
+from warplens.app.shell import Shell, prepare_to_serve
 from warplens.errors import InputError
 from warplens.io import ReadError
 from warplens.measures.settings import LEARNED
@@ -119,10 +119,12 @@ def serve(
         address=address,
         show=show,
         title="warplens",
+        location=False,
         websocket_origin=[f"{host}:{port}" for host in (address, *_LOOPBACK)],
     )
     if not block:
         return RunningApp(partial(build, start=False, verbose=False))
+    prepare_to_serve()
     build()
     return None
 

@@ -1,20 +1,21 @@
 """One visitor's app: the frame, the sidebar, and the pages that they have opened."""
 
+import gc
 import logging
-import posixpath
 from collections.abc import Mapping, Sequence
 from pkgutil import resolve_name
 from typing import Any, Protocol
 from urllib.parse import urlencode
 
 import panel as pn
-from panel.io.resources import LOCAL_DIST
+from jinja2 import Template
 from tornado.websocket import WebSocketClosedError
 
 from warplens import assets
 from warplens.app.components import Frame, Grid, Notices
 from warplens.app.declarations import Supplied
 from warplens.app.files import DataFile, shared_files
+from warplens.app.shortcuts import take_shortcuts
 from warplens.app.sidebar import Sidebar
 from warplens.app.state import State, View
 
@@ -29,6 +30,7 @@ PAGES = {
     "data": "warplens.app.pages.data:DataPage",
 }
 _HOME = next(iter(PAGES))
+_TEMPLATE = Template(assets.text("page.html"))
 
 
 def _is_news(record: logging.LogRecord) -> bool:
@@ -37,6 +39,14 @@ def _is_news(record: logging.LogRecord) -> bool:
 
 
 logging.getLogger("asyncio").addFilter(_is_news)
+take_shortcuts()
+
+
+def prepare_to_serve() -> None:
+    """For a process that does nothing else. A collection of garbage stops every visitor, for a
+    fifth of a second if it has to search the libraries."""
+    resolve_name(PAGES[_HOME])
+    gc.freeze()
 
 
 class Page(View, Protocol):
@@ -54,9 +64,7 @@ class Shell:
         assert document is not None
         # Load no extension's scripts. `pn.extension()` would also write into a notebook's cell.
         pn.state._extensions_[document] = []
-        # Panel sets this only as it writes the page, and until then links its styles to a CDN.
-        own_styles = posixpath.join(pn.state.rel_path or "", LOCAL_DIST)
-        document.template_variables["dist_url"] = own_styles
+        pn.config.browser_info = False  # It would start WebGL, only to report that there is some.
         arguments = pn.state.session_args.items()
         query = {name: values[-1].decode(errors="replace") for name, values in arguments}
         self._state = state = State(document, shared_files(tuple(paths)), query, supplied or {})
@@ -76,7 +84,7 @@ class Shell:
         )
         self.frame.on_msg(lambda event: state.go_to(event.data["page"]))
         self.frame.param.watch(lambda _: state.refresh(), "theme")
-        document.template = assets.text("page.html")  # type: ignore[assignment]
+        document.template = _TEMPLATE
         document.template_variables.update(
             logo=logo, theme_css=assets.text("theme.css"), scripts=assets.import_map()
         )

@@ -1,6 +1,5 @@
 import {follow, html} from "warplens/dom.js";
 import {Overlay} from "warplens/overlay.js";
-import {} from "warplens/visuals.js";
 
 const VIEW_SETTLES = 60; // Milliseconds without a zoom or a resize.
 

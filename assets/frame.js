@@ -32,9 +32,7 @@ function navigation(model, main) {
   return html("nav", {"aria-label": "Pages"}, buttons);
 }
 
-export function render({model, view, el}) {
-  // As in grid.js, CSS alone places the children.
-  Object.defineProperty(view, "layoutable_views", {value: [], configurable: true});
+export function render({model, el}) {
   const sidebar = html("aside", {hidden: NARROW.matches}, model.get_child("sidebar"));
   const main = html("main", {class: "main-scroll"}, model.get_child("main"));
   const tool = (label, name, click) =>

@@ -1,6 +1,7 @@
 // Draws the app's components without a server: their models never change, and nobody listens.
 
 import {html} from "warplens/dom.js";
+import {} from "warplens/shortcuts.js";
 
 export async function show({page, styles}, plots, placeholder) {
   const {Document} = Bokeh.require("document");

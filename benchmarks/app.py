@@ -5,13 +5,15 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from playwright.sync_api import Browser
 
+from benchmarks.timing import at_most
 from tests.browser import Server, Visitor, chromium
 
-Row = tuple[str, float, float, str]
+Row = tuple[str, float, float | None, str]
 
 _REPEATS = 7
 _DIMENSIONS = 64
@@ -36,20 +38,29 @@ _FIRST_PLOT = f"""async () => {{ {_HELPERS}
     while (!plots().some(isPainted)) await nextFrame();
     await afterThisFrame();
 }}"""
-# All five plots of the pair count, including those that are scrolled out of view. The close-up of a
-# stretch, whose two plots have a clock, is drawn after them on purpose.
+# Two times. The first counts all five plots of the pair, including those that are scrolled out of
+# view. The second adds what follows on purpose: the two plots of a stretch, which have a clock,
+# the other pairs of the file, and every figure and table that waits for them.
 _REPAINT = f"""async (control, value) => {{ {_HELPERS}
-    const counted = plots().filter((plot) => !track(plot).clock);
-    const repaints = counted.map((plot) => new Promise((resolve) => {{
+    const repaint = (plot) => new Promise((resolve) => {{
         const old = track(plot);
         plot.repainted.connect(() => track(plot) !== old && isReady(plot) && resolve());
-    }}));
+    }});
+    const ofPair = plots().filter((plot) => !track(plot).clock).map(repaint);
+    const ofStretch = plots().filter((plot) => track(plot).clock).map(repaint);
+    const parts = [...Bokeh.index.all_views()].flatMap(({{container}}) => container ?? []);
+    const isWaiting = (part) => part.dataset.status === "pending"
+        || part.matches(".verdict") && part.querySelector(".figures").textContent.includes("…");
     const start = performance.now();
     control.value = value;
     control.dispatchEvent(new Event("change"));
-    await Promise.all(repaints);
+    await Promise.all(ofPair);
     await afterThisFrame();
-    return performance.now() - start;
+    const pairIsPainted = performance.now();
+    await Promise.all(ofStretch);
+    while (parts.some(isWaiting)) await nextFrame();
+    await afterThisFrame();
+    return [pairIsPainted - start, performance.now() - start];
 }}"""
 _HOVER = f"""async () => {{ {_HELPERS}
     const [plot] = plots(), {{left, top, width, height}} = plot.el.getBoundingClientRect();
@@ -70,6 +81,13 @@ _KEEP_BUSY = """(menu) => setInterval(() => {
     menu.value = menu.value === "euclidean" ? "standardized" : "euclidean";
     menu.dispatchEvent(new Event("change"));
 }, 700)"""
+
+
+class Times(NamedTuple):
+    """Milliseconds from a change."""
+
+    repaint: float
+    whole: float
 
 
 def run() -> list[Row]:
@@ -108,38 +126,40 @@ def _interaction(browser: Browser, folder: Path, cache: str) -> Iterator[Row]:
         for steps, target in _REPAINT_TARGETS.items():
             visitor = Visitor(browser).open(server.url, file=files[steps].name)
             size = f"{steps:,}², d = {_DIMENSIONS}"
-            yield f"App: band to repaint, {size}", _change_band(visitor, steps), target, "ms"
-            yield f"App: metric to repaint, {size}", _change_metric(visitor), target, "ms"
+            changes = {"band": _change_band(visitor, steps), "metric": _change_metric(visitor)}
+            for change, times in changes.items():
+                yield f"App: {change} to repaint, {size}", times.repaint, target, "ms"
+                yield f"App: {change} to the whole page current, {size}", times.whole, None, "ms"
             hover = statistics.quantiles(visitor.page.evaluate(_HOVER), n=10)[-1]
             yield f"App: hover, 90th percentile, {size}", hover, 16.0, "ms"
             visitor.close()
 
         visitor = Visitor(browser).open(server.url, file=files[300].name)
-        alone = _change_band(visitor, 300)
+        alone = _change_band(visitor, 300).repaint
         other = Visitor(browser).open(server.url, file=files[_LONG_JOB_STEPS].name)
         other.field("local_metric").locator("select").evaluate(_KEEP_BUSY)
         other.page.locator(".card[data-status=pending]").first.wait_for()
-        slowdown = _change_band(visitor, 300) / alone
+        slowdown = _change_band(visitor, 300).repaint / alone
         yield "App: repaint beside another visitor’s long job", slowdown, 2.0, "×"
 
 
-def _change_band(visitor: Visitor, steps: int) -> float:
-    radii = [str(steps // 5 + k + 1) for k in range(_REPEATS)]
-    return _median_repaint(visitor, "[data-field=radius] > input", radii)
+def _change_band(visitor: Visitor, steps: int) -> Times:
+    radii = [str(steps // 5 + k + 1) for k in range(_REPEATS + 1)]
+    return _median_times(visitor, "[data-field=radius] > input", radii)
 
 
-def _change_metric(visitor: Visitor) -> float:
+def _change_metric(visitor: Visitor) -> Times:
     """The dearest change: nothing of the last result can be kept."""
-    metrics = [("euclidean", "standardized")[k % 2] for k in range(_REPEATS)]
-    return _median_repaint(visitor, "[data-field=local_metric] select", metrics)
+    metrics = [("euclidean", "standardized")[k % 2] for k in range(_REPEATS + 1)]
+    return _median_times(visitor, "[data-field=local_metric] select", metrics)
 
 
-def _median_repaint(visitor: Visitor, control: str, values: list[str]) -> float:
-    times = []
-    for value in values:
-        times.append(visitor.page.locator(control).evaluate(_REPAINT, value))
-        visitor.settle()
-    return float(statistics.median(times))
+def _median_times(visitor: Visitor, selector: str, values: list[str]) -> Times:
+    """There is a value to spare, as the control may have the first already."""
+    control = visitor.page.locator(selector)
+    changes = values[1:] if control.input_value() == values[0] else values[:-1]
+    times = [control.evaluate(_REPAINT, value) for value in changes]
+    return Times(*np.median(times, axis=0).tolist())
 
 
 def _write_pair(folder: Path, steps: int) -> Path:
@@ -153,5 +173,5 @@ def _write_pair(folder: Path, steps: int) -> Path:
 
 
 if __name__ == "__main__":
-    for job, measured, target, unit in run():
-        print(f"{job:<52}{measured:>9.2f} {unit:<3} target {target:g}")
+    for figures in run():
+        print("{:<60}{:>9}  {}".format(*at_most(*figures)))

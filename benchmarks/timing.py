@@ -20,7 +20,9 @@ class Row(NamedTuple):
     met: bool
 
 
-def at_most(job: str, measured: float, target: float, unit: str) -> Row:
+def at_most(job: str, measured: float, target: float | None, unit: str) -> Row:
+    if target is None:
+        return Row(job, f"{measured:.3g} {unit}", "none", True)
     return Row(job, f"{measured:.3g} {unit}", f"≤ {target:g} {unit}", measured <= target)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from warplens.analysis.cost_raster import tables_of
@@ -58,6 +58,7 @@ class ComparePage:
             arrangement="page", items=[self._verdict, centre, self._below, self._player]
         )
         self._show_alignment = skipping_repeats(self._draw_alignment)
+        self._snippets = lru_cache(1)(snippets)
 
     def to_query(self) -> Mapping[str, Any]:
         return self._options.to_query()
@@ -89,7 +90,7 @@ class ComparePage:
         show_if_aligned(self._matrix, found, found.costs, along, failed=failed)
         self._diagram.show(found.pairing, found.space, found.free, failed=failed)
         if self._details:
-            self._details.draw(found, self._options)
+            self._details.draw(found, self._options, self._snippets(selection).values())
             if not self._below.items:
                 self._below.items = self._details.grids
 
@@ -139,7 +140,7 @@ class ComparePage:
             sentence=found.sentence,
             figures=figures(result, frechet, found.standing) if result else [],
             problem=self._state.problem or "",
-            snippets=snippets(selection),
+            snippets=self._snippets(selection),
         )
 
     def _frame_new_pair(self, a: Trajectory, b: Trajectory) -> None:

@@ -1,6 +1,6 @@
 """The Compare page's views below the fold."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from warplens.app.components import Facts, Form, Grid
@@ -14,7 +14,6 @@ from warplens.app.pages.compare_words import contract
 from warplens.app.plots.profiles import CostProfile, LagProfile
 from warplens.app.plots.routes import Routes
 from warplens.app.plots.shape_timing import ShapeTiming
-from warplens.app.snippets import snippets
 from warplens.app.state import State
 
 _INSPECTION_DELAY = 0.15  # Seconds after a new result, so that its first plots are painted first.
@@ -51,7 +50,7 @@ class Details:
             chosen = _chosen(found, options)
             self._look = self._inspecting(inspect, found.trail, found.explanation, chosen)
 
-    def draw(self, found: Findings, options: Options) -> None:
+    def draw(self, found: Findings, options: Options, code: Iterable[str]) -> None:
         result, selection = found.result, self._state.selection
         failed = self._state.problem is not None
         self._mismatches.show(found.explanation, self._look, _chosen(found, options), failed)
@@ -67,7 +66,7 @@ class Details:
         self._context.show(result, found.context, failed=failed)
         self._facts.param.update(
             facts=contract(selection, result, found.standing) if selection and result else [],
-            code=list(snippets(selection).values()),
+            code=list(code),
         )
 
     def _set_axis(self, axis: str, key: str) -> None:

@@ -91,6 +91,7 @@ class Bundle(Figure[Coloring, Highlights]):
             own.update(renderers=[frame], range_padding=0.06, syncable=True)
             for name in ("start", "end"):
                 own.on_change(name, self._follow_view)
+        chart.plot.syncable = True
         for name in self._pixels:
             chart.plot.on_change(name, self._follow_view)
         chart.plot.on_event(Tap, self._pick_tapped)

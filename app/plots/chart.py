@@ -62,6 +62,7 @@ class Chart:
             outline_line_color=None,
             lod_threshold=None,
             context_menu=None,
+            syncable=False,  # It would report each size that it takes.
         )
         self.plot.update(**plot)
         if grid_level is not None:
@@ -112,6 +113,12 @@ def fitting_range(**properties: Any) -> DataRange1d:
 
 def new_source(*columns: str) -> ColumnDataSource:
     return ColumnDataSource({column: [] for column in columns})
+
+
+def refill(source: Any, data: dict[str, Any]) -> None:
+    """For a source that most measures leave empty. Sending it again would only cost time."""
+    if any(len(column) for columns in (source.data, data) for column in columns.values()):
+        source.data = data
 
 
 def as_points(positions: Floats) -> dict[str, Any]:

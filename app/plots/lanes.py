@@ -9,7 +9,6 @@ from bokeh.models import (
     Image,
     LinearColorMapper,
     MultiLine,
-    PlainText,
     Range1d,
     VStrip,
 )
@@ -39,7 +38,9 @@ class Lanes(Figure[TrajectoryComparison, Closeup]):
         clock = CustomJSTickFormatter(args={"track": self._track}, code=_CLOCK_LABEL)
         chart.x.model.update(formatter=clock)
         self._lanes = FixedTicker(ticks=[])
-        chart.y.model.update(ticker=self._lanes)
+        # As text models, each new label would have Bokeh search the whole page for models.
+        self._labels = CustomJSTickFormatter(args={"labels": []}, code="return labels[tick]")
+        chart.y.model.update(ticker=self._lanes, formatter=self._labels)
         self._focus = new_source("x0", "x1")
         self._framed: TrajectoryComparison | None = None
         super().__init__(chart, heading=heading, cursor="rule")
@@ -58,9 +59,7 @@ class Lanes(Figure[TrajectoryComparison, Closeup]):
             self.card.resets += 1
         plot.y_range.update(start=lanes - 0.5, end=-0.5, reset_start=lanes - 0.5, reset_end=-0.5)
         self._lanes.ticks = list(range(len(labels)))
-        self.chart.y.model.major_label_overrides = {
-            k: PlainText(text=label) for k, label in enumerate(labels)
-        }
+        self._labels.args = {"labels": list(labels)}
         edges = [[closeup.focus.start - 0.5], [closeup.focus.stop - 0.5]]
         is_all = closeup.focus.stop - closeup.focus.start == count
         self._focus.data = dict(zip(["x0", "x1"], [[], []] if is_all else edges, strict=True))

@@ -6,7 +6,7 @@ import numpy as np
 from bokeh.models import MultiLine, Quad, Scatter
 
 from warplens.analysis.walk import Move, Walk
-from warplens.app.plots.chart import Chart, as_points, new_source
+from warplens.app.plots.chart import Chart, as_points, new_source, refill
 from warplens.app.plots.moves import COLORS, edit_legend, mass_shares, worst_legend
 from warplens.app.plots.style import HALO, INK, PAPER, worst_marker
 from warplens.arrays import Floats
@@ -52,8 +52,8 @@ class Pairing:
             "color": [color for _, color, _ in strokes],
             "width": [width for _, _, width in strokes],
         }
-        _update(self._dots, _dots(walk))
-        _update(self._ends, _unmatched(walk, steps_a))
+        refill(self._dots, _dots(walk))
+        refill(self._ends, _unmatched(walk, steps_a))
 
 
 def pairing_legend(walk: Walk, *, is_faint: bool) -> list[list[str]]:
@@ -66,12 +66,6 @@ def pairing_legend(walk: Walk, *, is_faint: bool) -> list[list[str]]:
     else:
         own = [["dot", "Nearest states" if walk.weights is None else "Plan, area by mass"]]
     return own + worst_legend(walk) + [["unmatched", "Unmatched"]] * bool(walk.unmatched)
-
-
-def _update(source: Any, data: dict[str, Any]) -> None:
-    """Most measures leave a source empty, and sending it again would only cost a repaint."""
-    if any(len(column) for columns in (source.data, data) for column in columns.values()):
-        source.data = data
 
 
 def _strokes(walk: Walk) -> list[Stroke]:

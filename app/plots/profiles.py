@@ -6,7 +6,7 @@ import numpy as np
 from bokeh.models import DataRange1d, Line, Scatter, VArea
 
 from warplens.analysis.walk import Move, Walk
-from warplens.app.plots.chart import Axis, Chart, compact, fitting_range, new_source
+from warplens.app.plots.chart import Axis, Chart, compact, fitting_range, new_source, refill
 from warplens.app.plots.figure import Figure
 from warplens.app.plots.moves import COLORS, edit_legend, mass_shares, worst_legend
 from warplens.app.plots.style import GREY, TEAL, worst_marker
@@ -41,7 +41,7 @@ class Profile(Figure[TrajectoryComparison]):
     def _draw_curve(self, walk: Walk, legend: list[list[str]], **columns: Floats) -> None:
         self._track.data = track = {name: compact(values) for name, values in columns.items()}
         self._worst.data = {xy: columns[xy][walk.worst_rows] for xy in "xy"}
-        self._dots.data = _dots(walk, track)
+        refill(self._dots, _dots(walk, track))
         is_sparse = len(walk.costs) <= _MOST_FILLED_POINTS
         self._area.visible, self._line.visible = walk.is_path and is_sparse, walk.is_path
         self._line.glyph.line_width = 1.75 if is_sparse else 1

@@ -10,7 +10,7 @@ from bokeh.models import MultiLine, Scatter, Segment
 from warplens.analysis.projection import Coordinate
 from warplens.analysis.walk import Move, Walk
 from warplens.app.components import Form
-from warplens.app.plots.chart import Axis, Chart, compact, fitting_range, new_source
+from warplens.app.plots.chart import Axis, Chart, compact, fitting_range, new_source, refill
 from warplens.app.plots.figure import Figure, skipping_repeats
 from warplens.app.plots.moves import COLORS, mass_shares, worst_name
 from warplens.app.plots.style import GREY, WORST, A, B, bottleneck_marker
@@ -55,7 +55,8 @@ class Routes(Figure[TrajectoryComparison, TrajectoryComparison, Axes]):
         self._show_curves(*axes, tuple(walk.unmatched))
         is_paired = (walk.moves <= Move.SUBSTITUTION).astype(np.uint8)
         self._track.data = _leashes(axes, walk.positions) | {"paired": is_paired}
-        self._links.data, self._skipped.data = _links(axes, walk), _rings(axes, walk)
+        self._links.data = _links(axes, walk)
+        refill(self._skipped, _rings(axes, walk))
 
         # A measure that is a maximum has a longest leash of its own.
         tightest = walk if walk.is_maximum else Walk.of(frechet)
