@@ -214,7 +214,20 @@ class TestSettings:
             return {name for kind in kinds.values() for name in settings_of(kind)}
 
         assert not names(METRICS) & (names(MEASURES) | names(WINDOWS))
-        assert not names(BASE_METRICS)
+        nested = {
+            name for kind in BASE_METRICS.values() for name in settings_of(kind, "base_metric")
+        }
+        outer = {key: kind for key, kind in METRICS.items() if "base_metric" in settings_of(kind)}
+        del outer["graph_geodesic"]  # It refuses each base that has settings.
+        assert not nested & names(outer)
+
+    @pytest.mark.parametrize("base", ["belief", "graph_geodesic"])
+    def test_a_base_brings_its_own_settings(self, base):
+        given = {"measure": "dtw", "local_metric": "subspace", "base_metric": base}
+        given |= {"min_std": 0.5} if base == "belief" else {"neighbors": 3}
+        assert given.items() <= to_settings(from_settings(given)).items()
+        with pytest.raises(wl.InputError, match="needs straight links"):
+            from_settings(given | {"local_metric": "graph_geodesic"})
 
     @pytest.mark.parametrize(
         "metric",
