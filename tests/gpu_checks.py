@@ -25,7 +25,7 @@ from test_sweep import (
 import warplens as wl
 from warplens import progress, runtime
 from warplens.errors import Cancelled
-from warplens.kernels import cuda_costs
+from warplens.kernels import cuda_costs, cuda_sweep
 from warplens.kernels.cuda_scalars import IS_SIMULATED
 from warplens.measures import cuda_jobs, cuda_tables
 
@@ -42,7 +42,7 @@ pytestmark = pytest.mark.filterwarnings(r"ignore::RuntimeWarning:warplens\.kerne
 def one_shared_array(monkeypatch):
     """The simulator can give two threads of a block two arrays. Ours also starts out as litter."""
 
-    def array(block, shape, dtype):
+    def array(block, shape, dtype, alignment=None):
         litter = np.linspace(-1e3, 1e3, shape, dtype=dtype.name)
         return block._allocations.setdefault(sys._getframe(1).f_lineno, litter)
 
@@ -54,8 +54,9 @@ def one_shared_array(monkeypatch):
 def tiny_blocks(monkeypatch):
     """In the simulator, where each thread is a real one, a few states fill strips and tiles."""
     if IS_SIMULATED:
-        for name, value in {"TILE": 4, "OWN_ROWS": 2, "OWN_COLUMNS": 2}.items():
+        for name, value in {"TILE": 4, "OWN_ROWS": 2, "OWN_COLUMNS": 1}.items():
             monkeypatch.setattr(cuda_costs, name, value)
+        monkeypatch.setattr(cuda_sweep, "AHEAD", 4)
         monkeypatch.setattr(cuda_tables, "_WARP", 4)
         monkeypatch.setattr(cuda_tables, "_MOST_LANES", 4)
         cuda_costs.cost_kernel.cache_clear()
@@ -135,13 +136,24 @@ def test_more_states_than_a_block_has_threads(rng, lengths):
         (0, 1e30, 1, "float64"),
     ],
 )
-def test_float32_keeps_its_digits(rng, offset, scale, noise, used):
-    x = rng.normal(size=(LONGEST // 2, 7))
+@pytest.mark.parametrize("dim", [7, 17])
+def test_float32_keeps_its_digits(rng, offset, scale, noise, used, dim):
+    x = rng.normal(size=(LONGEST // 2, dim))
     a, b = (wl.Trajectory(offset + scale * z) for z in (x, x + noise * rng.normal(size=x.shape)))
     measure = wl.DTWMeasure(precision="float32", device="cuda")
     result = measure.compare(a, b, return_alignment=False)
     assert_allclose(result.value, naive_answer(measure, a, b)[0], 1e-5)
     assert (result.diagnostics["device"], result.diagnostics["precision"]) == ("cuda", used)
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("float64", 1e-11), ("float32", 1e-4)])
+@pytest.mark.parametrize("noise", [0, 1e-6, 0.02, 1])
+def test_products_do_not_cancel(rng, precision, tolerance, noise):
+    """The same long strides in both, so that the cheapest costs are small beside any centre."""
+    x = 1e3 + rng.normal(size=(LONGEST // 2 if IS_SIMULATED else 200, 19)).cumsum(axis=0)
+    a, b = wl.Trajectory(x), wl.Trajectory(x + noise * rng.normal(size=x.shape))
+    measure = wl.DTWMeasure(precision=precision, device="cuda")
+    assert_allclose(measure.distance(a, b), naive_answer(measure, a, b)[0], tolerance)
 
 
 @pytest.mark.parametrize("precision", ["float64", "float32"])
@@ -254,10 +266,10 @@ def test_the_loss_stays_on_the_gpu(rng, torch, monkeypatch, to_gpu, given):
 if not IS_SIMULATED:
 
     @pytest.mark.parametrize("variant", VARIANTS)
-    @pytest.mark.parametrize(("count", "longest"), [(3, 2500), (100, 140)])
-    def test_a_full_gpu_against_the_cpu(rng, variant, count, longest):
+    @pytest.mark.parametrize(("count", "longest", "dim"), [(3, 2500, 3), (100, 140, 21)])
+    def test_a_full_gpu_against_the_cpu(rng, variant, count, longest, dim):
         """A race would show here, as a result that changes from one run to the next."""
-        xs = some(rng, count, 9, longest, shortest=longest * 9 // 10)
+        xs = some(rng, count, dim, longest, shortest=longest * 9 // 10)
         measure = build(variant, device="cuda")
         found = measure.pairwise(xs)
         assert_allclose(found, measure.replace(device="cpu").pairwise(xs), 1e-9, 1e-9)

@@ -5,31 +5,30 @@ from typing import Any
 
 from numba import float64
 
-from warplens.kernels import gradients
-from warplens.kernels.cuda_costs import Part, cell_at
-from warplens.kernels.cuda_scalars import cuda, device, kernel, on_device, unsigned
-from warplens.kernels.gradients import _NEGLIGIBLE
+from warplens.kernels.cuda_costs import Part, cell_at, coordinate, span_of
+from warplens.kernels.cuda_scalars import cuda, device, kernel, on_device
+from warplens.kernels.gradients import _NEGLIGIBLE, rounding_of
 from warplens.kernels.norms import SQUARED
 
 OWN_DIMENSIONS = 16
 
-_rounding_of = on_device(gradients.rounding_of)
+_rounding_of = on_device(rounding_of)
 
 
 @device
-def _partners(ranges: Any, pair: int, n: int, state: int, is_b: bool) -> tuple[int, int]:
+def _partners(ranges: Any, pair: int, n: int, m: int, state: int, is_b: bool) -> tuple[int, int]:
     """The range of the other side's states that this one may meet."""
     if is_b:
-        return _rows_up_to(ranges, pair, 1, n, state), _rows_up_to(ranges, pair, 0, n, state)
-    return int(ranges[pair, 0, state]), int(ranges[pair, 1, state])
+        return _rows_up_to(ranges, pair, 1, n, m, state), _rows_up_to(ranges, pair, 0, n, m, state)
+    return span_of(ranges, pair, state, m)
 
 
 @device
-def _rows_up_to(ranges: Any, pair: int, end: int, n: int, column: int) -> int:
+def _rows_up_to(ranges: Any, pair: int, end: int, n: int, m: int, column: int) -> int:
     low, high = 0, n
     while low < high:
         middle = (low + high) // 2
-        if ranges[pair, end, middle] <= column:
+        if span_of(ranges, pair, middle, m)[end] <= column:
             low = middle + 1
         else:
             high = middle
@@ -62,21 +61,21 @@ def fill_gradient(
     if state >= pairs[pair, 2 * side + 1]:
         return
     own, others = pairs[pair, 2 * side] + state, pairs[pair, 2 - 2 * side]
-    n, total = pairs[pair, 1], ends[0, pair, 0]
-    dimensions = min(OWN_DIMENSIONS, len(columns) - first_dimension)
-    rounding = _rounding_of(total, n + pairs[pair, 3])
+    n, m, total = pairs[pair, 1], pairs[pair, 3], ends[0, pair, 0]
+    dimensions = min(OWN_DIMENSIONS, out.shape[1] - first_dimension)
+    rounding = _rounding_of(total, n + m)
     cutoff = max(_NEGLIGIBLE * gamma, rounding)
     for k in range(OWN_DIMENSIONS):
         sums[k] = 0.0
 
-    low, high = _partners(ranges, pair, n, state, side == 1)
+    low, high = _partners(ranges, pair, n, m, state, side == 1)
     # All threads start on one anti-diagonal, so that their reads lie together.
-    earliest = first_state + _partners(ranges, pair, n, first_state, side == 1)[0]
+    earliest = first_state + _partners(ranges, pair, n, m, first_state, side == 1)[0]
     for diagonal in range(earliest, state + high):
         other = diagonal - state
         if other < low:
             continue
-        at = unsigned(cell_at(part, pair, other if side == 1 else state, diagonal))
+        at = cell_at(part, pair, other if side == 1 else state, diagonal)
         excess = values[0, at] + values[1, at] - total
         if excess > cutoff:
             continue
@@ -86,8 +85,8 @@ def fill_gradient(
         weight = (1.0 if excess <= rounding else math.exp(-excess / gamma)) / length
         for k in range(OWN_DIMENSIONS):
             if k < dimensions:
-                line = unsigned(first_dimension + k)
-                gap = columns[line, unsigned(own)] - columns[line, unsigned(others + other)]
+                line = first_dimension + k
+                gap = coordinate(columns, own, line) - coordinate(columns, others + other, line)
                 sums[k] += weight * gap
     for k in range(OWN_DIMENSIONS):
         if k < dimensions:

@@ -12,33 +12,63 @@ from importlib import import_module
 from inspect import Signature, isfunction, signature
 from types import FunctionType
 from typing import Any, NamedTuple, cast
+from unittest.mock import patch
 
 import numpy as np
 from numba import types
 from numba.extending import is_jitted
 
 from warplens.kernels import lanes
-from warplens.kernels.jit import Function
+from warplens.kernels.jit import Function, cached
 
 cuda: Any = import_module("numba.cuda")
 IS_SIMULATED = bool(cuda.config.ENABLE_CUDASIM)
 _exposed_methods: set[str] = set()
 
+if not IS_SIMULATED:  # Numba-cuda 0.30 looks for a name that NumPy 2.5 has dropped.
+    with patch.object(np, "row_stack", np.vstack, create=True):
+        import_module("numba.cuda.cudaimpl")
+
 # An index of this type is not checked for counting from the end.
 unsigned = cast(Callable[[int], int], np.uintp)
+# A GPU compares and multiplies these in one instruction, and numba's 64 bits in two to four.
+narrow, factor = (cast(Callable[[float], int], kind) for kind in (np.int32, np.uint32))
 
 # Few pairs make few blocks, and the caller can do nothing about it.
 warnings.filterwarnings("ignore", r".*Grid size \d+ will likely result in GPU under-utilization")
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function that Python launches, at its first launch."""
-    return cast(Function, cuda.jit(function))
+def kernel(function: Function, *variant: object, **options: Any) -> Function:
+    """Compile a function that Python launches, at its first launch, and cache it on disk.
+
+    Args:
+        variant: Tells apart the closures of one function. Numba would pickle their cells for that,
+            which gives other bytes in every process.
+    """
+    if IS_SIMULATED:
+        return cast(Function, cuda.jit(function))
+    version = import_module("numba_cuda").__version__
+    compiled = cached(cuda.jit(cache=True, **options), function, repr((version, *variant)))
+    compiled._cache._index_key = lambda types, target: (str(types), target.magic_tuple())
+    return cast(Function, compiled)
 
 
 def device(function: Function) -> Function:
     """Compile a function that melts into the kernels that call it. It must not use `cuda`."""
     return function if IS_SIMULATED else cuda.jit(device=True, forceinline=True)(function)
+
+
+def unrolled(step: Any, count: int) -> Any:
+    """`step(k, *rest)` for so many k from the first, a power of two, with no loop around it."""
+    if count == 1:
+        return step
+    half, second = unrolled(step, count // 2), count // 2
+
+    def both(k: int, *rest: Any) -> None:
+        half(k, *rest)
+        half(k + second, *rest)
+
+    return device(both)
 
 
 def _exp_of_negative(x: float) -> float:
@@ -53,6 +83,11 @@ _SCALAR_FORMS = {
     "log_one_plus": math.log1p,
     "np": math,  # For ceil and floor, which give floats on a GPU.
 }
+# For the rules. The built-in ones spend half of their time on NaN.
+_PLAIN_EXTREMES = {
+    "min": device(lambda a, b: a if a < b else b),
+    "max": device(lambda a, b: a if a > b else b),
+}
 
 
 @cache
@@ -61,8 +96,8 @@ def on_device(helper: Any) -> Any:
     return device(_rebound(helper.py_func))
 
 
-def _rebound(function: Any) -> FunctionType:
-    names = function.__globals__ | _SCALAR_FORMS
+def _rebound(function: Any, **more: Any) -> FunctionType:
+    names = function.__globals__ | _SCALAR_FORMS | more
     for name in set(function.__code__.co_names) - _SCALAR_FORMS.keys():
         if is_jitted(names.get(name)):
             names[name] = on_device(names[name])
@@ -79,7 +114,7 @@ def scalar_twin(record: Any) -> Any:
 @cache
 def _twin_class(kind: Any) -> Any:
     methods = {
-        name: _rebound(member)
+        name: _rebound(member, **_PLAIN_EXTREMES)
         for name, member in vars(kind).items()
         if isfunction(member) and not name.startswith("_")
     }

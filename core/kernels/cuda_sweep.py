@@ -11,11 +11,11 @@ from typing import Any
 
 from numba import float64
 
-from warplens.kernels.cuda_costs import Part, cell_at
-from warplens.kernels.cuda_scalars import Channels, cuda, device, kernel, unsigned
+from warplens.kernels.cuda_costs import Part, cell_at, span_of
+from warplens.kernels.cuda_scalars import Channels, cuda, device, kernel, narrow, unsigned
 from warplens.kernels.sweep import BORDER
 
-AHEAD = 8  # An even number of steps, whose costs are fetched at once to wait for memory only once.
+AHEAD = 8  # Steps whose costs are fetched a round early: a power of two, and no more than lanes.
 MARGIN = 2  # Column j of an edge lies at MARGIN + j.
 
 
@@ -25,15 +25,14 @@ def edge_size(channels: int, columns: int) -> int:
 
 
 def board_size(channels: int, lanes: int) -> int:
-    """For each channel two anti-diagonals and a piece of the edge, and then each lane's costs."""
-    return channels * (2 * lanes + AHEAD) + AHEAD * lanes
+    """For each channel and step, a cell of the edge and each lane's state; then the costs."""
+    return AHEAD * (channels * (lanes + 1) + lanes)
 
 
 @device
 def _range(ranges: Any, pair: int, i: int, n: int, m: int, backwards: bool) -> tuple[int, int]:
-    if backwards:
-        return m - int(ranges[pair, 1, n - 1 - i]), m - int(ranges[pair, 0, n - 1 - i])
-    return int(ranges[pair, 0, i]), int(ranges[pair, 1, i])
+    opens, closes = span_of(ranges, pair, n - 1 - i if backwards else i, m)
+    return (narrow(m - closes), narrow(m - opens)) if backwards else (opens, closes)
 
 
 @device
@@ -57,7 +56,8 @@ def sweep_kernel(
             half of its cost, in `values[direction]`. The rule's state must be a single float.
     """
     channel_count, read, write = channels
-    pitch, room = 2 * lanes + AHEAD, board_size(channel_count, lanes)
+    slots, room = lanes + 1, board_size(channel_count, lanes)
+    pitch = AHEAD * slots
 
     def sweep(
         rule: Any,
@@ -72,13 +72,14 @@ def sweep_kernel(
         values: Any,
     ) -> None:
         board = cuda.shared.array(room, float64)
+        fetched = cuda.local.array(AHEAD, costs.dtype)
         lane, direction = cuda.threadIdx.x, cuda.blockIdx.y
         pair, backwards = part.first_pair + cuda.blockIdx.x, both_ways and direction == 1
         first_a, n, first_b, m = pairs[pair, 0], pairs[pair, 1], pairs[pair, 2], pairs[pair, 3]
         stop_row = min(n, part.first_row + part.height)
         if part.first_row >= n:
             return
-        edge, length = edges[pair, direction], edges.shape[2] // channel_count
+        edge, length = edges[cuda.blockIdx.x, direction], edges.shape[2] // channel_count
         own_costs, heading = channel_count * pitch + lane, -1 if backwards else 1
 
         if part.first_row == 0:  # Free at the corner, and closed elsewhere unless B has a border.
@@ -89,58 +90,62 @@ def sweep_kernel(
                     if sides.shape[1] > BORDER and 0 <= j < reach and channel < path_channels:
                         value = sides[first_b + j, BORDER] if channel == 0 else 0.0
                     edge[channel * length + MARGIN + j] = value
-            cuda.syncthreads()
 
         for top in range(part.first_row, stop_row, lanes):
             bottom = min(lanes, stop_row - top) - 1
             start = _range(ranges, pair, top, n, m, backwards)[0] - skips
             reach = _range(ranges, pair, top + bottom + skips, n, m, backwards)[1]
-            opens = closes = 0
+            opens = closes = narrow(0)
             if lane <= bottom:
                 opens, closes = _range(ranges, pair, top + lane, n, m, backwards)
-            row = n - 1 - top - lane if backwards else top + lane
+            row = n - 1 - top - min(lane, bottom) if backwards else top + min(lane, bottom)
 
             a = _side(sides, first_a, top + lane, n)
-            left = diagonal = rule.blocked()
+            left = diagonal = above = rule.blocked()
+            cuda.syncthreads()
             if lane == 0:
                 diagonal = read(edge, MARGIN + start - 1, length)
-            write(left, board, lane, pitch)
-            cuda.syncthreads()
+            write(left, board, (AHEAD - 1) * slots + 1 + lane, pitch)
 
-            for first in range(start, reach + bottom, AHEAD):
+            # The first round only fetches.
+            for first in range(start - AHEAD, reach + bottom, AHEAD):
                 j, line = first - lane, n + m - 2 - top - first if backwards else top + first
-                entry, leaving = opens - j, closes - j
-                for k in range(AHEAD):  # No read hangs on a branch, so all are under way at once.
-                    is_inside = entry <= k < leaving
-                    at = cell_at(part, pair, row, line + k * heading)
-                    cost = costs[unsigned(at if is_inside else 0)]
-                    board[unsigned(own_costs + k * lanes)] = cost if is_inside else inf
-                if lane == 0:
-                    for k in range(AHEAD):
-                        above = read(edge, MARGIN + min(first, m) + k, length)
-                        write(above, board, 2 * lanes + k, pitch)
+                entry, leaving = narrow(opens - j), narrow(closes - j)
+                for k in range(AHEAD):  # Outside the window, what is fetched is litter.
+                    cost = fetched[k] if entry <= k < leaving else inf
+                    board[unsigned(own_costs + k * lanes)] = cost
+                    fetched[k] = costs[cell_at(part, pair, row, line + (AHEAD + k) * heading)]
+                if lane < AHEAD:
+                    write(above, board, ((lane - 1) & (AHEAD - 1)) * slots, pitch)
+                    above = read(edge, MARGIN + min(first + AHEAD, m) + lane, length)
+                if first < start:
+                    continue
+                cuda.syncthreads()
 
                 for k in range(AHEAD):
                     cost = board[unsigned(own_costs + k * lanes)]
-                    up = read(board, (k & 1) * lanes + lane - 1 if lane else 2 * lanes + k, pitch)
+                    up = read(board, ((k - 1) & (AHEAD - 1)) * slots + lane, pitch)
                     b = _side(sides, first_b, j + k, m)
                     left, diagonal = rule.cell(cost, a, b, diagonal, up, left)[0], up
-                    write(left, board, (~k & 1) * lanes + lane, pitch)
-                    # Further right, it would outlast the next strip and mislead the one after.
-                    if lane == bottom and -1 <= j + k < reach:
-                        write(left, edge, MARGIN + j + k, length)
+                    write(left, board, k * slots + 1 + lane, pitch)
                     if both_ways:  # noqa: SIM102 (Numba drops a branch only on a constant alone.)
                         if entry <= k < leaving:
                             at = cell_at(part, pair, row, line + k * heading)
-                            values[unsigned(direction), unsigned(at)] = left - 0.5 * cost
+                            values[unsigned(direction), at] = left - 0.5 * cost
                     cuda.syncthreads()
 
+                # Further right, the bottom row would outlast the next strip and mislead the third.
+                if lane < AHEAD and -1 <= first + lane - bottom < reach:
+                    state = read(board, lane * slots + 1 + bottom, pitch)
+                    write(state, edge, MARGIN + first + lane - bottom, length)
+
+        cuda.syncthreads()
         if stop_row == n and not backwards:
             # Left of the last row's range, the edge still holds earlier rows.
-            leftmost, kept = max(int(ranges[pair, 0, n - 1]) - skips, 0), ends.shape[2]
+            leftmost, kept = max(span_of(ranges, pair, n - 1, m)[0] - skips, 0), ends.shape[2]
             for k in range(lane, kept, lanes):
                 for channel in range(2):
                     at = min(channel, channel_count - 1) * length + MARGIN + m - kept + k
                     ends[channel, pair, k] = edge[at] if m - kept + k >= leftmost else inf
 
-    return kernel(sweep)
+    return kernel(sweep, kind, lanes, both_ways)

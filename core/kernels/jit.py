@@ -19,6 +19,7 @@ Record = TypeVar("Record")
 
 # No flag here may assume away infinities: they mark the cells that a path cannot use.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_KERNEL = {**_OPTIONS, "cache": True, "nogil": True}
 _HELPER = {**_OPTIONS, "no_cpython_wrapper": True}
 _INLINE = {**_HELPER, "forceinline": True}
 _BORROWING = {"_nrt": False}  # Counting references in an inner loop can cost ten times its work.
@@ -31,20 +32,21 @@ _SOURCES = {path.stem: path.read_bytes() for path in Path(__file__).parent.glob(
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls: serial, free of the GIL, and cached on disk."""
-    return _cached(function, _OPTIONS)
+    return cast(Function, cached(numba.njit(**_KERNEL), function))
 
 
 def borrowing_kernel(function: Function) -> Function:
     """A kernel that neither allocates nor returns arrays, and so need not count references."""
-    return _cached(function, {**_OPTIONS, **_BORROWING})
+    return cast(Function, cached(numba.njit(**_KERNEL, **_BORROWING), function))
 
 
-def _cached(function: Function, options: dict[str, Any]) -> Function:
-    # Numba's cache misses edits to a callee in another file, so its name carries them all.
-    function.__qualname__ += f"_{_source_digest(function.__module__.rpartition('.')[2]):08x}"
-    compiled: Any = numba.njit(cache=True, nogil=True, **options)(function)
+def cached(compiler: Any, function: Callable[..., Any], variant: str = "") -> Any:
+    """Numba's cache misses edits to a callee in another file, so the name carries them all."""
+    digest = _source_digest(function.__module__.rpartition(".")[2])
+    function.__qualname__ += f"_{zlib.crc32(variant.encode(), digest):08x}"
+    compiled = compiler(function)
     compiled._cache._cache_file.__class__ = _CheckedCacheFile
-    return cast(Function, compiled)
+    return compiled
 
 
 @cache

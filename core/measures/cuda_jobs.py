@@ -20,9 +20,9 @@ from warplens.runtime import check_cancelled
 
 _MEMORY = Memory()
 _TASK_BYTES = 2**28
-_TASK_CELLS = 2**30  # Progress moves once a task.
+_TASK_CELLS = 2**32  # Progress moves once a task.
 _ENOUGH_PAIRS = 512  # To fill a GPU, however long they are.
-_GROUP = 256  # Trajectories; two groups' pairs are listed at once.
+_GROUP = 512  # Trajectories; two groups' pairs are listed at once.
 _turn = threading.Lock()
 
 
@@ -73,13 +73,13 @@ def tasks(
     if not ys:
         return
     states = stack(xs if ys is xs else xs + ys)
-    spans = np.column_stack([states.offsets[:-1], np.diff(states.offsets)])
+    spans = np.column_stack([states.offsets[:-1], np.diff(states.offsets)]).astype(np.int32)
     of_a, of_b = spans[: len(xs)], spans[-len(ys) :]
     with _first_gpu():
         tables = Tables(problem, rule, states, _MEMORY)
 
     def run(i: Ints, j: Ints) -> int:
-        pairs = np.hstack([of_a[i], of_b[j]])
+        pairs = np.hstack([of_a.take(i, 0), of_b.take(j, 0)])
         with _first_gpu():
             ends = _ends(tables, pairs, whole_rows)
         receive(i, j, ends)
@@ -94,7 +94,8 @@ def tasks(
                 i, j = i[i < j], j[i < j]
             n, m = int(of_a[rows[-1], 1]), int(of_b[columns[-1], 1])
             size = max(_TASK_CELLS // (n * m), _ENOUGH_PAIRS)
-            size = max(min(size, _TASK_BYTES // tables.bytes_per_pair(n, m)), 1)
+            fitting = _TASK_BYTES // tables.bytes_per_pair(n, m if whole_rows else 1)
+            size = max(min(size, fitting), 1)
             for start in range(0, len(i), size):
                 yield partial(run, i[start : start + size], j[start : start + size])
 

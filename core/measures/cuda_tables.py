@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from warplens.arrays import Floats, Ints
 from warplens.errors import InputError
 from warplens.kernels import cuda_costs, cuda_sweep
-from warplens.kernels.cuda_costs import Part, arrange, cost_kernel, find_ranges
+from warplens.kernels.cuda_costs import BUNDLE, Part, arrange, cost_kernel, find_ranges
 from warplens.kernels.cuda_gradients import OWN_DIMENSIONS, fill_gradient
 from warplens.kernels.cuda_scalars import channels_of, cuda, scalar_twin
 from warplens.kernels.lanes import LANES
@@ -24,10 +24,12 @@ from warplens.metrics.tiles import fits_float32, sampled_mean
 from warplens.runtime import check_cancelled
 
 _PART_BYTES = 2**30
-_PART_WORK = 2**37  # Cells × dimensions between two checks for cancelling.
+_PART_WORK = 2**36  # Cells × dimensions between two checks for cancelling.
+_MOST_QUEUED = 4  # Parts. They keep the GPU busy while the launching thread waits for the GIL.
 _MOST_RECORDED_CELLS = 2**29
+_LEAST_PRODUCT_DIMENSIONS, _MOST_DEPTH = 16, 8
 _WARP, _MOST_LANES = 32, 256
-_ENOUGH_THREADS = 2**16  # To fill a large GPU.
+_ENOUGH_THREADS, _ENOUGH_TILES = 2**16, 2**13  # To fill a large GPU.
 _SHARED_FLOATS = 48 * 2**10 // 8  # What a block may have on every GPU.
 
 
@@ -70,37 +72,43 @@ class Tables:
         self._problem, self._rule, self._memory = problem, scalar_twin(rule), memory
         self._channels = channels_of(self._rule.blocked())
         self._room: Any = None
+        self._nothing = memory.empty((1, 1), "float64")
         points, times, sides, _ = states
         self._points = memory.send(points) if isinstance(points, np.ndarray) else points
         self._times = memory.send(times) if times.size else memory.empty((1,), "float64")
-        self._sides = memory.send(sides) if sides.size else memory.empty((1, 1), "float64")
+        self._sides = memory.send(sides) if sides.size else self._nothing
 
         # Decisions at a threshold must be the CPU's, so they get all the digits.
-        may_round = problem.metric.norm in (SQUARED, EUCLIDEAN) and problem.threshold is None
+        is_squared = problem.metric.norm in (SQUARED, EUCLIDEAN)
+        may_round, self._method = is_squared and problem.threshold is None, cuda_costs.DIFFERENCES
+        if is_squared and not may_round:
+            self._method = cuda_costs.AS_THE_CPU
+        elif is_squared and points.shape[1] >= _LEAST_PRODUCT_DIMENSIONS:
+            self._method = cuda_costs.PRODUCTS
         if problem.precision == "float32" and may_round:
             self._arrange(sampled_mean(points), "float32")
             if fits_float32(memory.fetch(self._sizes).max()):
                 return
         self._arrange(np.zeros(points.shape[1]), "float64")
 
-    def bytes_per_pair(self, rows: int, columns: int) -> int:
-        """Beside the part: its ranges, its edge and its last row."""
-        return int(
-            8 * (2 * (rows + LANES) + cuda_sweep.edge_size(self._channels.size + 2, columns))
-        )
+    def bytes_per_pair(self, rows: int, kept: int) -> int:
+        """Beside the part: itself, its ranges, and so many cells of its last row."""
+        return 16 * (1 + kept + (self._problem.window.kind != EVERYTHING) * (rows + LANES))
 
     def fill_ends(self, pairs: Ints, ends: Any) -> None:
         """The first two channels of each table's last cells, as (channel, pair, column)."""
         batch = self._batch(pairs)
-        edges, nowhere = self._edges(batch, 1), self._memory.empty((1, 1), "float64")
         fitting = self._part_cells(np.dtype(self.precision).itemsize) // batch.width
         # Rather fewer rows than fewer pairs, which are what runs side by side. An edge needs two.
         strip = max(self._lanes(batch.size, batch.rows), cuda_costs.TILE)
         height = _power_up_to(max(fitting // batch.size, min(strip, fitting), 2))
         height = min(height, _multiple(batch.rows, _WARP))
-        for part, count in self._parts(batch, height, max(fitting // height, 1)):
+        edge_bytes = 8 * cuda_sweep.edge_size(self._channels.size, batch.columns)
+        most_pairs = max(min(fitting // height, _PART_BYTES // edge_bytes, batch.size), 1)
+        edges = self._edges(batch, most_pairs, 1)
+        for part, count in self._parts(batch, height, most_pairs):
             costs = self._costs(batch, part, count)
-            self._sweep(batch, part, count, costs, edges, ends, nowhere)
+            self._sweep(batch, part, count, costs, edges, ends, self._nothing)
 
     def fill_gradients(self, pairs: Ints, ends: Any, gradient: Any) -> None:
         """The same for soft-DTW. Each state, which must be in just one pair, gets its gradient."""
@@ -111,8 +119,8 @@ class Tables:
                 f"This gradient takes {24 * cells / 2**30:.0f} GiB on the GPU, beyond the limit of "
                 f"{24 * _MOST_RECORDED_CELLS // 2**30}. Use a window."
             )
-        edges = self._edges(batch, 2)
         most_pairs = min(max(self._part_cells(24) // cells, 1), batch.size)
+        edges = self._edges(batch, most_pairs, 2)
         values = memory.empty((2, most_pairs * cells), "float64")
         blocks = -(-max(batch.rows, batch.columns) // _WARP)
         for part, count in self._parts(batch, height, most_pairs):
@@ -125,7 +133,9 @@ class Tables:
 
     def _arrange(self, centre: Floats, precision: str) -> None:
         self.precision, memory, (count, dim) = precision, self._memory, self._points.shape
-        self._columns = memory.empty((dim, count + cuda_costs.TILE), precision)
+        self._depth = min(_power_up_to(2 * dim - 1), _MOST_DEPTH)
+        shape = -(-count // BUNDLE), BUNDLE * _multiple(dim, self._depth)
+        self._columns = memory.empty(shape, precision)
         self._sizes = memory.empty((count,), "float64")
         arrays = self._points, memory.send(centre), self._columns, self._sizes
         memory.launch(arrange, -(-count // _WARP), _WARP, *arrays)
@@ -133,28 +143,31 @@ class Tables:
     def _batch(self, pairs: Ints) -> _Batch:
         memory, window, size = self._memory, self._problem.window, len(pairs)
         rows, columns = int(pairs[:, 1].max()), int(pairs[:, 3].max())
-        sent, widths = memory.send(pairs), memory.empty((size,), "float64")
-        ranges = memory.empty((size, 2, rows + LANES), "float64")
-        memory.launch(
-            find_ranges, -(-size // _WARP), _WARP, window, sent, self._times, ranges, widths
-        )
-        widest = columns if window.kind == EVERYTHING else int(memory.fetch(widths).max())
+        sent, widest = memory.send(pairs.astype(np.int32, copy=False)), columns
+        if window.kind == EVERYTHING:
+            ranges = memory.empty((1, 1, 1), "float64")
+        else:
+            ranges = memory.empty((size, 2, rows + LANES), "float64")
+            widths = memory.empty((size,), "float64")
+            arrays = sent, self._times, ranges, widths
+            memory.launch(find_ranges, -(-size // _WARP), _WARP, window, *arrays)
+            widest = int(memory.fetch(widths).max())
         check_cells(rows * widest)
         return _Batch(sent, ranges, size, rows, columns, _power_up_to(2 * widest - 1))
 
-    def _edges(self, batch: _Batch, directions: int) -> Any:
+    def _edges(self, batch: _Batch, pairs: int, directions: int) -> Any:
         length = cuda_sweep.edge_size(self._channels.size, batch.columns)
-        return self._memory.empty((batch.size, directions, length), "float64")
+        return self._memory.empty((pairs, directions, length), "float64")
 
     def _part_cells(self, cell_bytes: int) -> int:
         return int(min(_PART_BYTES // cell_bytes, _PART_WORK // self._points.shape[1]))
 
     def _parts(self, batch: _Batch, height: int, most_pairs: int) -> Iterator[tuple[Part, int]]:
-        """Each with its number of pairs. Just one is queued behind the one that is running."""
+        """Each with its number of pairs."""
         queued: list[Any] = []
         for first in range(0, batch.size, most_pairs):
             for row in range(0, batch.rows, height):
-                if len(queued) == 2:
+                if len(queued) == _MOST_QUEUED:
                     queued.pop(0).synchronize()
                 check_cancelled()
                 yield Part(first, row, height, batch.width), min(most_pairs, batch.size - first)
@@ -166,12 +179,11 @@ class Tables:
             self._room = None  # So that the old and the new are not held at once.
             self._room = self._memory.empty((count * part.height * part.width,), self.precision)
         norm, tile = self._problem.metric.norm, cuda_costs.TILE
-        to_the_bit = self._problem.threshold is not None and norm == SQUARED
-        kernel = cost_kernel(norm, getattr(numba, self.precision), to_the_bit)
+        kernel = cost_kernel(norm, getattr(numba, self.precision), self._method, self._depth)
         down, across = -(-part.height // tile), -(-min(part.width + tile, batch.columns) // tile)
-        threads = tile**2 // (cuda_costs.OWN_ROWS * cuda_costs.OWN_COLUMNS)
+        across = min(across, -(-_ENOUGH_TILES // (count * down)))
         arrays = batch.pairs, batch.ranges, self._points, self._columns, self._sizes, self._room
-        self._memory.launch(kernel, count * down * across, threads, part, down, across, *arrays)
+        self._memory.launch(kernel, count * down * across, 2 * tile, part, down, across, *arrays)
         return self._room
 
     def _sweep(
@@ -190,8 +202,9 @@ class Tables:
         """A tall strip idles while it fills and drains, so it is only for when pairs are few."""
         wanted = min(_ENOUGH_THREADS // blocks, 2 * rows - 1, _MOST_LANES)
         lanes = _power_up_to(max(wanted, _WARP))
-        fits = cuda_sweep.board_size(self._channels.size, lanes) <= _SHARED_FLOATS
-        return lanes if fits else lanes // 2
+        while cuda_sweep.board_size(self._channels.size, lanes) > _SHARED_FLOATS:
+            lanes //= 2
+        return lanes
 
 
 def _power_up_to(number: int) -> int:
