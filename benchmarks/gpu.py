@@ -1,5 +1,6 @@
 """On a machine with a GPU: verify its path, then time it. Run `python -m benchmarks.gpu`."""
 
+import subprocess
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -8,7 +9,6 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
-import pytest
 
 import warplens as wl
 from benchmarks.timing import Row, fastest
@@ -16,9 +16,15 @@ from warplens.measures.devices import gpu
 from warplens.runtime import core_count
 
 _CHECKS = Path(__file__).parent.parent / "tests" / "gpu_checks.py"
-_SHAPES = [(32, 2), (128, 2), (128, 64), (128, 768), (1024, 2), (1024, 64)]
+_CORES = f"{core_count()} cores"
 _LOSSES = [(32, 128, 64), (256, 128, 64), (32, 512, 16), (32, 1024, 64)]
-_MOST_SECONDS = 2.0  # A size at which both take longer than this ends a search.
+_FRESH = """
+import time, numpy as np, warplens as wl
+xs = np.random.default_rng(0).normal(size=({count}, 128, 64)).cumsum(axis=1)
+start = time.perf_counter()
+wl.DTWMeasure(device="{device}").pairwise(xs)
+print(time.perf_counter() - start)
+"""
 
 
 def walks(count: int, steps: int, dim: int, seed: int = 0) -> np.ndarray:
@@ -34,17 +40,17 @@ def on_both(measure: wl.Measure, job: str, *inputs: np.ndarray, rounds: int) -> 
     return seconds["cpu"], seconds["cuda"]
 
 
-def ratio(job: str, rival: str, theirs: float, ours: float, target: float) -> Row:
+def ratio(job: str, rival: str, theirs: float, ours: float, target: float = 0) -> Row:
     measured = f"**{theirs / ours:.1f}×** ({ours:.3g} s; {rival} {theirs:.3g})"
-    return Row(job, measured, f"≥ {target}×", theirs / ours >= target)
+    return Row(job, measured, f"≥ {target}×" if target else "none", theirs / ours >= target)
 
 
 def all_pairs() -> Iterator[Row]:
     xs = walks(2000, 128, 64)
     for precision, target in ("float64", 5), ("float32", 10):
-        seconds = on_both(wl.DTWMeasure(precision=precision), "pairwise", xs, rounds=3)
+        seconds = on_both(wl.DTWMeasure(precision=precision), "pairwise", xs, rounds=2)
         job = f"All pairs of 2,000 × 128 × 64, {precision}"
-        yield ratio(job, f"{core_count()} cores", *seconds, target)
+        yield ratio(job, _CORES, *seconds, target)
 
 
 def losses() -> Iterator[Row]:
@@ -71,31 +77,37 @@ def losses() -> Iterator[Row]:
         yield ratio(job, "pysdtw", seconds["pysdtw"], seconds["ours"], 2)
 
 
-def first_win(measure: wl.Measure, job: str, inputs: Iterator[tuple[str, tuple]]) -> str:
-    """The first size from which the GPU wins twice running."""
-    winner = None
-    for size, arrays in inputs:
-        cpu, cuda = on_both(measure, job, *arrays, rounds=2)
-        if cuda < cpu and winner:
-            break
-        winner = f"from {size} ({cuda:.3g} s; CPU {cpu:.3g})" if cuda < cpu else None
-        if min(cpu, cuda) > _MOST_SECONDS:
-            break
-    return winner or f"not up to {size}"
+def elsewhere() -> Iterator[Row]:
+    """What the constants of `device="auto"` come from."""
+    dtw = wl.DTWMeasure()
+    for name, measure, shape in [
+        ("DTW", dtw, (4000, 32, 2)),
+        ("DTW", dtw, (3000, 128, 2)),
+        ("DTW", dtw, (400, 1024, 2)),
+        ("DTW", dtw, (1500, 100, 12)),
+        ("DTW", dtw, (300, 128, 768)),
+        ("DTW in a band of 10", wl.DTWMeasure(window=10), (1500, 128, 64)),
+        ("DTW under cityblock", wl.DTWMeasure(local_metric="cityblock"), (800, 128, 64)),
+        ("Soft-DTW", wl.SoftDTWMeasure(), (1000, 128, 2)),
+        ("TWED", wl.TWEDMeasure(), (1500, 128, 3)),
+    ]:
+        seconds = on_both(measure, "pairwise", walks(*shape), rounds=1)
+        yield ratio("{}, all pairs of {:,} × {:,} × {}".format(name, *shape), _CORES, *seconds)
+    for steps, dim in (128, 2), (16_000, 2), (4000, 768):
+        seconds = on_both(dtw, "distance", *walks(2, steps, dim), rounds=1)
+        yield ratio(f"DTW, one pair of {steps:,} × {dim}", "one core", *seconds)
 
 
-def crossings() -> Iterator[Row]:
-    """What `device="auto"` needs to know."""
-    for measure in wl.DTWMeasure(), wl.DTWMeasure(precision="float32"), wl.SoftDTWMeasure():
-        name = f"{measure.title} in {measure.precision}"
-        for steps, dim in _SHAPES:
-            sizes = ((f"{2**k:,} trajectories", (walks(2**k, steps, dim),)) for k in range(2, 14))
-            found = first_win(measure, "pairwise", sizes)
-            yield Row(f"The GPU wins: {name}, all pairs of {steps} × {dim}", found, "none", True)
-        for dim in 2, 64, 768:
-            sizes = ((f"{2**k:,} steps", tuple(walks(2, 2**k, dim))) for k in range(7, 17))
-            found = first_win(measure, "distance", sizes)
-            yield Row(f"The GPU wins: {name}, one pair in {dim} dimensions", found, "none", True)
+def fresh_processes() -> Iterator[Row]:
+    """With the kernels on disk, and the start of the GPU counted."""
+
+    def seconds(device: str, count: int) -> float:
+        command = [sys.executable, "-c", _FRESH.format(count=count, device=device)]
+        return float(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    yield Row("Starting the GPU", f"{seconds('cuda', 3) - seconds('cpu', 3):.2g} s", "none", True)
+    job = "All pairs of 3,000 × 128 × 64 under `auto`, in a fresh process"
+    yield ratio(job, _CORES, seconds("cpu", 3000), seconds("auto", 3000), 1)
 
 
 def main() -> int:
@@ -105,12 +117,14 @@ def main() -> int:
         sys.exit(str(error))
     if cuda.config.ENABLE_CUDASIM:
         sys.exit("NUMBA_ENABLE_CUDASIM is set, and the simulator is no GPU. Unset it.")
-    if failed := pytest.main(["-q", str(_CHECKS)]):
+    if failed := subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-n", "auto", _CHECKS]
+    ).returncode:
         return failed
-    print(f"Verified on {cuda.get_current_device().name}, beside {core_count()} cores")
+    print(f"Verified on {cuda.get_current_device().name}, beside {_CORES}")
     print("\n| Job | Measured | Target |\n|---|---|---|")
     missed = False
-    for job, measured, target, met in chain(all_pairs(), losses(), crossings()):
+    for job, measured, target, met in chain(all_pairs(), losses(), elsewhere(), fresh_processes()):
         print(f"| {job} | {measured} | {target}{'' if met else ' **missed**'} |", flush=True)
         missed |= not met
     return int(missed)

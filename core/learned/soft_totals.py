@@ -1,7 +1,6 @@
 """The one place where tensors meet the kernels, which run in float64."""
 
-from functools import cache, partial
-from importlib.util import find_spec
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from warplens.kernels.rules import Rule, Warp
 from warplens.kernels.soft_batches import soft_totals as kernel
 from warplens.kernels.windows import WindowRule
 from warplens.learned.backend import Tensor, torch
+from warplens.measures.devices import has_cuda_extra
 from warplens.runtime import run_all
 
 _WORK_PER_TASK = 2**21  # Cells × dimensions.
@@ -30,12 +30,7 @@ def for_kernels(states: Tensor) -> Tensor:
 
 
 def _stays_on_gpu(states: Tensor) -> bool:
-    return bool(states.is_cuda) and _has_cuda_kernels()
-
-
-@cache
-def _has_cuda_kernels() -> bool:
-    return find_spec("numba_cuda") is not None
+    return bool(states.is_cuda) and has_cuda_extra()
 
 
 def soft_totals(x: Ragged, y: Ragged, gamma: float, window: WindowRule) -> Tensor:

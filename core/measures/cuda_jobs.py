@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from warplens.arrays import Floats, Ints
+from warplens.errors import Cancelled
 from warplens.kernels.cuda_scalars import cuda
 from warplens.kernels.rules import Rule
 from warplens.measures.batches import Receiver
@@ -19,7 +20,7 @@ from warplens.measures.tasks import Task
 from warplens.runtime import check_cancelled
 
 _MEMORY = Memory()
-_TASK_BYTES = 2**28
+_TASK_BYTES, _WORKING_BYTES = 2**28, 2**32
 _TASK_CELLS = 2**32  # Progress moves once a task.
 _ENOUGH_PAIRS = 512  # To fill a GPU, however long they are.
 _GROUP = 512  # Trajectories; two groups' pairs are listed at once.
@@ -34,6 +35,22 @@ def _first_gpu() -> Iterator[None]:
         cuda.current_context()  # Arrays are freed later, and by then a thread still needs one.
         with cuda.gpus[0]:
             yield
+
+
+def power(problem: Problem, rule: Rule, x: Curve, state_bytes: float) -> float:
+    """The GPU's, as a share of an H200's. Zero if it lacks room, or is old or slow in float64."""
+    try:
+        card = cuda.gpus[0]
+        if card.compute_capability < (8, 0) or card.SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO > 2:
+            return 0.0
+        with _first_gpu():
+            Tables(problem, rule, stack([x]), _MEMORY)  # Shows that a kernel can run.
+            free = cuda.current_context().get_memory_info().free
+    except Cancelled:
+        raise
+    except Exception:  # A card that is full or reserved, or an old driver. Each has its own type.
+        return 0.0
+    return float((free > state_bytes + _WORKING_BYTES) * card.MULTIPROCESSOR_COUNT / 132)
 
 
 def last_row(problem: Problem, rule: Rule, x: Curve, y: Curve, is_whole: bool) -> Floats:
