@@ -7,6 +7,7 @@ the same checks then run on more, and on longer input.
 import sys
 import threading
 from contextlib import nullcontext
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -27,7 +28,8 @@ from warplens import progress, runtime
 from warplens.errors import Cancelled
 from warplens.kernels import cuda_costs, cuda_sweep
 from warplens.kernels.cuda_scalars import IS_SIMULATED
-from warplens.measures import cuda_jobs, cuda_tables
+from warplens.measures import cuda_jobs, cuda_tables, devices
+from warplens.measures.curve import Curve
 
 LONGEST = 11 if IS_SIMULATED else 90
 WHOLE_TILE = {name: getattr(cuda_costs, name) for name in ("TILE", "OWN_ROWS", "OWN_COLUMNS")}
@@ -181,6 +183,34 @@ def test_diagnostics_name_the_device_that_gave_the_value():
         results = [wl.measure(name, device=d).compare([0, 1, 3], [0, 2]) for d in ("cuda", "auto")]
         assert [each.diagnostics["device"] for each in results] == [device, "cpu"]
         assert results[0].diagnostics.keys() == results[1].diagnostics.keys()
+
+
+@pytest.mark.parametrize(
+    ("given", "may"),
+    [
+        ({}, True),
+        ({"device": "cpu"}, False),
+        ({"normalize": "least_mean"}, False),
+        ({"local_metric": "spherical"}, False),
+    ],
+)
+def test_auto_gives_a_large_job_to_the_gpu_if_that_covers_it(rng, monkeypatch, given, may):
+    monkeypatch.setattr(devices, "_CPU_CELL", 1e3)
+    monkeypatch.setattr(devices, "_FEWEST_PAIRS", 1)
+    monkeypatch.setattr(cuda_jobs, "tasks", tasks := Mock(wraps=cuda_jobs.tasks))
+    if IS_SIMULATED:
+        monkeypatch.setattr(cuda_jobs, "power", lambda *_, **__: 1)
+    xs, measure = some(rng, 2), wl.DTWMeasure(**given)
+    close(measure.pairwise(xs)[0, 1], measure.distance(*xs))
+    assert tasks.called == (may and (IS_SIMULATED or cuda_jobs.is_fast_in_float64()))
+
+
+def test_auto_leaves_a_gpu_that_fails_or_is_full(rng, monkeypatch):
+    job = *wl.DTWMeasure()._value_plan, Curve(rng.normal(size=(5, 2)))
+    assert cuda_jobs.power(*job, state_bytes=1e15) == 0
+    monkeypatch.setattr(cuda_jobs, "is_fast_in_float64", lambda: True)
+    monkeypatch.setattr(cuda_jobs._MEMORY, "launch", launch := Mock(side_effect=OSError))
+    assert cuda_jobs.power(*job, state_bytes=0) == 0 and launch.called
 
 
 def test_cancelling_stops_between_launches(monkeypatch):

@@ -20,6 +20,7 @@ import pytest
 
 import warplens as wl
 from warplens.measures import devices, elastic, soft_dtw
+from warplens.measures.curve import Curve
 
 needs_extra = pytest.mark.skipif(
     not (find_spec("numba_cuda") or os.environ.get("CI")), reason="needs the cuda extra"
@@ -117,10 +118,43 @@ def test_a_gradient_beyond_the_limit_is_refused(compiled):
         wl.SoftDTWMeasure(device="cuda").gradient(np.zeros(30_000), np.zeros(30_000))
 
 
+@pytest.mark.parametrize(
+    ("shape", "given", "wins"),
+    [
+        ((4000, 128, 64), {}, True),
+        ((4000, 128, 64), {"power": 0}, False),
+        ((4000, 128, 64), {"power": 0.02}, False),
+        ((4000, 128, 64), {"cores": 256}, False),
+        ((4000, 128, 64), {"window": 5}, False),
+        ((400, 128, 64), {}, False),  # Done before the GPU has started.
+        ((50_000, 10, 2), {}, False),  # Listing a pair takes longer than comparing it.
+        ((8, 100_000, 8), {}, False),  # Each pair would have one multiprocessor.
+    ],
+)
+def test_auto_takes_the_gpu_only_where_it_wins(monkeypatch, shape, given, wins):
+    card = SimpleNamespace(power=lambda *_, **__: given.get("power", 1))
+    monkeypatch.setattr(devices, "gpu", lambda: card)
+    monkeypatch.setattr(devices, "has_cuda_extra", lambda: True)
+    monkeypatch.setattr(devices, "core_count", lambda: given.get("cores", 16))
+    xs = [Curve(np.zeros(shape[1:]))] * shape[0]
+    plan = wl.DTWMeasure(window=given.get("window"))._value_plan
+    assert devices.gpu_wins(*plan, xs, xs) is wins
+
+
+def test_auto_stays_on_the_cpu_without_a_gpu(monkeypatch, rng):
+    refusal = Mock(side_effect=wl.InputError("CUDA finds no GPU."))
+    monkeypatch.setattr(devices, "gpu", refusal)
+    monkeypatch.setattr(devices, "has_cuda_extra", lambda: True)
+    monkeypatch.setattr(devices, "_CPU_CELL", 1.0)
+    xs = rng.normal(size=(40, 9, 2))
+    assert (wl.DTWMeasure().pairwise(xs) == wl.DTWMeasure(device="cpu").pairwise(xs)).all()
+    refusal.assert_called_once()
+
+
 def test_only_asking_for_cuda_imports_it():
     code = (
         "import sys, warplens as wl\n"
-        "wl.DTWMeasure().distance([1, 2], [3])\n"
+        "wl.DTWMeasure().pairwise([[1, 2]] * 100)\n"
         "assert 'numba.cuda' not in sys.modules\n"
         "wl.DTWMeasure(device='cuda').compare([1, 2], [3])"
     )

@@ -68,7 +68,9 @@ class _SoftTotals(torch.autograd.Function):  # type: ignore[misc]
     def backward(context: Any, of_totals: Tensor) -> tuple[Any, ...]:
         lengths, *gradients = context.saved_tensors
         of_x, of_y = (
-            gradient * of_totals.repeat_interleave(counts)[:, None] if is_needed else None
+            gradient * of_totals.repeat_interleave(counts, output_size=len(gradient))[:, None]
+            if is_needed
+            else None
             for gradient, counts, is_needed in zip(
                 gradients, lengths.T, context.needs_input_grad, strict=False
             )

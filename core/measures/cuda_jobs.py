@@ -37,11 +37,15 @@ def _first_gpu() -> Iterator[None]:
             yield
 
 
+def is_fast_in_float64() -> bool:
+    card = cuda.gpus[0]
+    return bool(card.compute_capability[0] >= 8 and card.SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO <= 2)
+
+
 def power(problem: Problem, rule: Rule, x: Curve, state_bytes: float) -> float:
-    """The GPU's, as a share of an H200's. Zero if it lacks room, or is old or slow in float64."""
+    """The GPU's, as a share of an H200's. Zero if it lacks room, or is slow in float64."""
     try:
-        card = cuda.gpus[0]
-        if card.compute_capability < (8, 0) or card.SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO > 2:
+        if not is_fast_in_float64():
             return 0.0
         with _first_gpu():
             Tables(problem, rule, stack([x]), _MEMORY)  # Shows that a kernel can run.
@@ -50,7 +54,7 @@ def power(problem: Problem, rule: Rule, x: Curve, state_bytes: float) -> float:
         raise
     except Exception:  # A card that is full or reserved, or an old driver. Each has its own type.
         return 0.0
-    return float((free > state_bytes + _WORKING_BYTES) * card.MULTIPROCESSOR_COUNT / 132)
+    return float((free > state_bytes + _WORKING_BYTES) * cuda.gpus[0].MULTIPROCESSOR_COUNT / 132)
 
 
 def last_row(problem: Problem, rule: Rule, x: Curve, y: Curve, is_whole: bool) -> Floats:
