@@ -53,7 +53,8 @@ def gpu_wins(problem: Problem, rule: Rule, xs: list[Curve], ys: list[Curve]) -> 
     What it has loaded already does not count, so that one call always takes the same device.
     """
     share = 0.5 if ys is xs else 1.0
-    if (pairs := share * len(xs) * len(ys)) < _FEWEST_PAIRS or not has_cuda_extra():
+    pairs = share * len(xs) * len(ys)
+    if pairs < _FEWEST_PAIRS or problem.metric.norm is None or not has_cuda_extra():
         return False
     n, m = (np.array([len(each.points) for each in side], float) for side in (xs, ys))
     dim = xs[0].points.shape[1]

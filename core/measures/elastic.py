@@ -20,7 +20,7 @@ from warplens.measures.base import Measure
 from warplens.measures.batches import NO_LIMITS, Batches
 from warplens.measures.boundaries import BOUNDARIES, Boundary
 from warplens.measures.curve import Curve
-from warplens.measures.devices import gpu, not_on_gpu
+from warplens.measures.devices import gpu, gpu_wins, not_on_gpu
 from warplens.measures.limits import overflow
 from warplens.measures.problem import Problem
 from warplens.measures.table import Path, Table
@@ -59,7 +59,7 @@ class ElasticMeasure(Measure):
     )
     device: Any = param.Selector(
         objects=["auto", "cpu", "cuda"],
-        doc="Where values are computed. cuda is an NVIDIA GPU; auto takes the CPU.",
+        doc="Where values are computed. cuda is an NVIDIA GPU; auto takes it for large matrices.",
     )
 
     def __init__(self, **values: Any) -> None:
@@ -235,7 +235,8 @@ class ElasticMeasure(Measure):
     def _tasks(
         self, xs: list[Curve], ys: list[Curve], matrix: Floats, ceiling: float = np.inf
     ) -> Iterator[Task]:
-        if self._on_gpu:
+        is_free = self.device == "auto" and self._one_sweep and ceiling == np.inf
+        if self._on_gpu or (is_free and gpu_wins(*self._value_plan, xs, ys)):
             yield from self._gpu_tasks(xs, ys, matrix)
             return
         if self.is_symmetric and len(ys) < min(len(xs), GROUP):
