@@ -22,7 +22,9 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _KERNEL = {**_OPTIONS, "cache": True, "nogil": True}
 _HELPER = {**_OPTIONS, "no_cpython_wrapper": True}
 _INLINE = {**_HELPER, "forceinline": True}
-_BORROWING = {"_nrt": False}  # Counting references in an inner loop can cost ten times its work.
+_BORROWING: dict[str, Any] = {
+    "_nrt": False
+}  # Counting references in an inner loop can cost ten times its work.
 
 # Numba compiles a callee once more for each literal argument, unless it is wrapped in this.
 variable = cast(Callable[[int], int], np.intp)

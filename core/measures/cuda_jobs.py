@@ -94,7 +94,7 @@ def tasks(
     if not ys:
         return
     states = stack(xs if ys is xs else xs + ys)
-    spans = np.column_stack([states.offsets[:-1], np.diff(states.offsets)]).astype(np.int32)
+    spans: Any = np.column_stack([states.offsets[:-1], np.diff(states.offsets)]).astype(np.int32)
     of_a, of_b = spans[: len(xs)], spans[-len(ys) :]
     with _first_gpu():
         tables = Tables(problem, rule, states, _MEMORY)
