@@ -17,6 +17,7 @@ SECTIONS = (
     "elastic",
     "geometric",
     "metrics",
+    "survey",
     "budgets",
     "loading",
     "search",

@@ -11,6 +11,7 @@ from warplens.errors import Cancelled
 from warplens.measures import polylines
 from warplens.measures.polylines import (
     frechet_distance,
+    frechet_distances,
     frechet_matching,
     points_at,
     reachable_raster,
@@ -135,6 +136,7 @@ def test_distance_is_the_least_feasible_critical_value(kind):
         expected = pytest.approx(naive.frechet(x, y), rel=1e-10, abs=1e-13)
         assert frechet_distance(x, y) == expected
         assert frechet_distance(y, x) == expected
+        assert frechet_distances(x, [y, x, y]) == [expected, 0, expected]
 
 
 @every_kind
@@ -203,6 +205,7 @@ def test_distance_is_scale_free(factor):
     for x, y in pairs(shared_ends, 5, 5, 80):
         expected = pytest.approx(frechet_distance(x, y), rel=1e-10)
         assert frechet_distance(x * factor, y * factor) / factor == expected
+        assert frechet_distances(x * factor, [y * factor])[0] / factor == expected
 
 
 def test_a_huge_offset_costs_no_digits():

@@ -49,7 +49,7 @@ def test_pointwise_on_any_clocks_and_masks(resample, metric, rng, monkeypatch):
 @pytest.mark.parametrize("resample", ["auto", "phase"])
 @pytest.mark.parametrize("timed", [False, True])
 @pytest.mark.parametrize(
-    ("metric", "dim"), [("standardized", 2), ("spherical", 2), ("spherical", 16), ("velocity", 2)]
+    ("metric", "dim"), [("standardized", 2), ("spherical", 2), ("cosine", 16), ("velocity", 2)]
 )
 def test_pointwise_pairs_of_ragged_trajectories(resample, timed, metric, dim, rng):
     runs = [
@@ -60,6 +60,11 @@ def test_pointwise_pairs_of_ragged_trajectories(resample, timed, metric, dim, rn
     truth = np.array([[measure.compare(a, b).value for b in runs] for a in runs])
     np.testing.assert_allclose(measure.pairwise(runs), truth, 1e-9, 1e-12)
     np.testing.assert_allclose(measure.pairwise(runs[:5], runs[3:]), truth[:5, 3:], 1e-9, 1e-12)
+
+
+def test_pointwise_refuses_a_moment_without_a_direction():
+    with pytest.raises(wl.InputError, match="zero vector"):
+        wl.PointwiseMeasure(local_metric="spherical").distance([[1, 0], [-1, 0]], np.ones((3, 2)))
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from warplens.arrays import Bools, Floats, Ints
 from warplens.kernels.arcs import angle_of
 from warplens.kernels.jit import inline, kernel, variable
 from warplens.kernels.lanes import LANES, Flags, Lanes, bits, where
+from warplens.kernels.norms import squared_gap
 from warplens.kernels.wavefront import (
     SOLO,
     load,
@@ -37,7 +38,8 @@ Geometry: TypeAlias = tuple[Lanes, Lanes, Lanes, Lanes, Lanes, Lanes]
 LENGTH, SQUARED, INVERSE = range(3)  # The last two are of the squared straight length.
 MARGIN = LANES  # Column j of an edge lies at MARGIN + j.
 TIE = 1e-11  # Totals this close, relatively, count as equal.
-_TRUSTED = 1e-2
+_TRUSTED = 1e-2  # Of the squared gaps to a segment's ends: a shorter leash needs coordinates.
+_CACHE_LINE = 8  # floats
 
 
 class Segments(NamedTuple):
@@ -68,18 +70,25 @@ def lay_out(points: Floats, reverse: bool, spherical: bool) -> tuple[Floats, Flo
     count, dim = points.shape
     width = count + 2 * MARGIN
     vertices, sizes = np.empty((dim, width)), np.empty((3, width))
+    for first in range(0, dim, _CACHE_LINE):  # Long rows would miss the cache.
+        for slot in range(width):
+            start = min(max(_vertex(slot, count, reverse), 0), count - 1)
+            for k in range(first, min(first + _CACHE_LINE, dim)):
+                vertices[k, slot] = points[start, k]
     for slot in range(width):
-        vertex = MARGIN + max(count - 1, 1) - slot if reverse else slot
-        start, end = min(max(vertex, 0), count - 1), min(max(vertex + 1, 0), count - 1)
-        squared = 0.0
-        for k in range(dim):
-            vertices[k, slot] = points[start, k]
-            step = points[end, k] - points[start, k]
-            squared += step * step
+        vertex = _vertex(slot, count, reverse)
+        squared = (
+            squared_gap(points, vertex, points, vertex + 1) if 0 <= vertex < count - 1 else 0.0
+        )
         chord = math.sqrt(squared)
         sizes[LENGTH, slot] = 2 * math.asin(min(chord / 2, 1.0)) if spherical else chord
         sizes[SQUARED, slot], sizes[INVERSE, slot] = squared, 1 / max(squared, 1e-300)
     return vertices, sizes
+
+
+@inline
+def _vertex(slot: int, count: int, reverse: bool) -> int:
+    return MARGIN + max(count - 1, 1) - slot if reverse else slot
 
 
 @kernel

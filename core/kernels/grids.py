@@ -10,6 +10,7 @@ from warplens.kernels.jit import helper, inline, kernel, summing, variable
 from warplens.kernels.norms import EUCLIDEAN, add_gap
 
 OWN_STEPS, PHASE, TIME, ELAPSED = range(4)
+ANGLE = -1  # In a norm's place: the angle between two points, seen from the origin.
 
 
 class Clocks(NamedTuple):
@@ -129,7 +130,8 @@ def mean_costs(
         a, b, total = starts[pairs[pair, 0]], starts[pairs[pair, 1]], 0.0
         for k in range(offsets[pair], offsets[pair + 1]):
             i, j = int(positions[0, k]), int(positions[1, k])
-            total += _cost(norm, points, a + i, positions[0, k] - i, b + j, positions[1, k] - j)
+            where = a + i, positions[0, k] - i, b + j, positions[1, k] - j
+            total += _angle(points, *where) if norm == ANGLE else _cost(norm, points, *where)
         means[pair] = total / (offsets[pair + 1] - offsets[pair])
     return means
 
@@ -142,6 +144,22 @@ def _cost(norm: int, points: Floats, i: int, share_i: float, j: int, share_j: fl
         gap = p - _along(points[j, k], points[next_j, k], share_j)
         total = total + gap * gap if norm <= EUCLIDEAN else add_gap(norm, total, gap)
     return math.sqrt(total) if norm == EUCLIDEAN else total
+
+
+@helper
+def _angle(points: Floats, i: int, share_i: float, j: int, share_j: float) -> float:
+    """From the chords to a direction and to its opposite. NaN if either point is the origin."""
+    next_i, next_j = i + (share_i > 0), j + (share_j > 0)
+    p_size = q_size = near = far = 0.0
+    for k in range(points.shape[1]):
+        p_size += _along(points[i, k], points[next_i, k], share_i) ** 2
+        q_size += _along(points[j, k], points[next_j, k], share_j) ** 2
+    p_scale, q_scale = 1 / math.sqrt(p_size), 1 / math.sqrt(q_size)
+    for k in range(points.shape[1]):
+        p = _along(points[i, k], points[next_i, k], share_i) * p_scale
+        q = _along(points[j, k], points[next_j, k], share_j) * q_scale
+        near, far = near + (p - q) ** 2, far + (p + q) ** 2
+    return 2 * math.atan2(math.sqrt(near), math.sqrt(far))
 
 
 @inline

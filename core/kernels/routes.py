@@ -7,27 +7,45 @@
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.kernels.jit import helper, kernel
-from warplens.kernels.lanes import LANES, bits
-from warplens.kernels.wavefront import load, splat, store_value
+from warplens.kernels.jit import helper, inline, kernel
+from warplens.kernels.lanes import LANES, bits, least, where
+from warplens.kernels.wavefront import SOLO, load, splat, store_value, strip_rows
 
 
 @kernel
-def fill_nearest(tile: Floats, width: int, nearest: Ints, least: Floats) -> None:
+def fill_nearest(tile: Floats, width: int, nearest: Ints, lowest: Floats) -> None:
     """The columns and values of each row's least entries in a padded tile. Ties go to the first."""
     last = nearest.shape[1] - 1
-    least[:] = np.inf
+    lowest[:] = np.inf
     for i in range(len(nearest)):
+        bar = _bar(tile, i * width, width, last)
         for start in range(0, width, LANES):
-            if not bits(load(tile, i * width + start) < least[i, last]):
+            if not bits(load(tile, i * width + start) <= bar):
                 continue
             for j in range(start, min(start + LANES, width)):
-                value, rank = tile[i * width + j], last
-                if value < least[i, last]:
-                    while rank and value < least[i, rank - 1]:
-                        nearest[i, rank], least[i, rank] = nearest[i, rank - 1], least[i, rank - 1]
+                value, rank = tile[np.uintp(i * width + j)], last
+                if value <= bar and value < lowest[i, last]:
+                    while rank and value < lowest[i, rank - 1]:
+                        nearest[i, rank], lowest[i, rank] = (
+                            nearest[i, rank - 1],
+                            lowest[i, rank - 1],
+                        )
                         rank -= 1
-                    nearest[i, rank], least[i, rank] = j, value
+                    nearest[i, rank], lowest[i, rank] = j, value
+
+
+@inline
+def _bar(tile: Floats, at: int, width: int, rank: int) -> float:
+    """At least the row's entry of this rank, from each lane's least.
+
+    Without it, nodes along a trajectory come ever nearer, and each of them would be sorted in.
+    """
+    lanes = splat(np.inf)
+    for start in range(0, width, LANES):
+        lanes = min(lanes, where(strip_rows(SOLO) < width - start, load(tile, at + start), np.inf))
+    for _ in range(rank):
+        lanes = where(lanes <= least(lanes), np.inf, lanes)
+    return least(lanes)
 
 
 @kernel

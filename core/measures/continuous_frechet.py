@@ -1,5 +1,6 @@
 """The continuous Fréchet distance."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,11 @@ from warplens.arrays import Bools, Floats
 from warplens.data import Trajectory, TrajectoryLike, as_trajectory
 from warplens.measures.curve import Curve
 from warplens.measures.great_circles import to_chord, to_metres
-from warplens.measures.limits import check_cells
 from warplens.measures.outline import Outline
 from warplens.measures.polyline_measure import PolylineMeasure
 from warplens.measures.polylines import (
     frechet_distance,
+    frechet_distances,
     frechet_matching,
     greedy_leash,
     reachable_raster,
@@ -64,11 +65,15 @@ class FrechetMeasure(PolylineMeasure):
         return reachable_raster(x.vertices, y.vertices, self._straight(epsilon), at_x, at_y)
 
     def _distance(self, x: Curve, y: Curve) -> float:
-        return float(self._reported(_straight_distance(_outline(x), _outline(y))))
+        return self._distances(x, [y])[0]
+
+    def _distances(self, x: Curve, ys: Sequence[Curve]) -> list[float]:
+        found = frechet_distances(_vertices(x), [*map(_vertices, ys)])
+        return to_metres(np.array(found)).tolist() if self._on_earth else found
 
     def _align(self, x: Curve, y: Curve) -> Correspondence:
         one, other = _outline(x), _outline(y)
-        distance = _straight_distance(one, other)
+        distance = frechet_distance(one.vertices, other.vertices)
         matching = frechet_matching(one.vertices, other.vertices, distance)
         at_x, at_y = matching.positions.T
         return Correspondence(
@@ -137,6 +142,5 @@ def _outline(curve: Curve) -> Outline:
     return curve.outline if isinstance(curve, _OutlinedCurve) else Outline(curve.points)
 
 
-def _straight_distance(x: Outline, y: Outline) -> float:
-    check_cells(len(x.vertices) * len(y.vertices))
-    return frechet_distance(x.vertices, y.vertices)
+def _vertices(curve: Curve) -> Floats:
+    return curve.outline.vertices if isinstance(curve, _OutlinedCurve) else curve.points

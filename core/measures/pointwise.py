@@ -13,11 +13,21 @@ from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
 from warplens.data.trajectory import unchecked
 from warplens.errors import InputError
-from warplens.kernels.grids import ELAPSED, PHASE, TIME, Clocks, fill_phases, mean_costs, pair_grids
+from warplens.kernels.grids import (
+    ANGLE,
+    ELAPSED,
+    PHASE,
+    TIME,
+    Clocks,
+    fill_phases,
+    mean_costs,
+    pair_grids,
+)
 from warplens.measures.base import Measure
 from warplens.measures.curve import Curve
 from warplens.measures.result import Correspondence
 from warplens.measures.tasks import Task
+from warplens.metrics import SphericalMetric
 from warplens.metrics.norms import PlainMetric
 from warplens.runtime import check_cancelled
 
@@ -87,15 +97,20 @@ class PointwiseMeasure(Measure):
         return float(self.local_metric.between(x, y).sum()) / len(x)
 
     @cached_property
-    def _is_linear(self) -> bool:
-        """Whether a state between two others is embedded between them, and costs are norms."""
-        return bool(self.local_metric.is_euclidean) or isinstance(self.local_metric, PlainMetric)
+    def _kernel_cost(self) -> tuple[int, float] | None:
+        """Its norm and unit, if states between two others lie on the line between their points."""
+        metric = self.local_metric
+        if isinstance(metric, SphericalMetric):
+            return ANGLE, metric.radius
+        return (
+            (metric.norm, 1.0) if metric.is_euclidean or isinstance(metric, PlainMetric) else None
+        )
 
     def _tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
         members = [_trajectory(each) for each in (*xs, *ys)]
         is_bare = all(each.times is None and each.mask is None for each in members)
         is_wide = xs[0].points.shape[1] >= _LEAST_WIDE_DIMENSIONS
-        if (is_bare or self.resample == "phase") and is_wide and not self._is_linear:
+        if (is_bare or self.resample == "phase") and is_wide and self._kernel_cost is None:
             return self._by_length(xs, ys, matrix)
         return self._in_blocks(xs, ys, matrix)
 
@@ -187,15 +202,17 @@ class _Moments:
     def __init__(self, measure: PointwiseMeasure, curves: list[Curve]) -> None:
         self._metric, self._wanted = measure.local_metric, _WANTED[measure.resample]
         self._curves, self._clocks = curves, _clocks([*map(_trajectory, curves)])
-        is_linear = measure._is_linear
-        self._points = np.concatenate([each.points for each in curves]) if is_linear else None
+        self._cost = measure._kernel_cost
+        self._points = np.concatenate([each.points for each in curves]) if self._cost else None
         self.usual_size = len(self._clocks.steps) // len(curves) * curves[0].points.shape[1]
 
     def means(self, pairs: Ints) -> Floats:
         positions, offsets, _ = pair_grids(self._wanted, self._clocks, pairs)
-        if self._points is not None:
-            starts = self._clocks.offsets
-            return mean_costs(self._metric.norm, self._points, starts, pairs, positions, offsets)
+        if self._cost and self._points is not None:
+            (norm, unit), starts = self._cost, self._clocks.offsets
+            means = mean_costs(norm, self._points, starts, pairs, positions, offsets)
+            if not math.isnan(means.sum()):  # Otherwise, the metric says what is wrong.
+                return means * unit
         counts = offsets[1:] - offsets[:-1]
         x, y = (self._states(pairs[:, k].repeat(counts), positions[k]) for k in (0, 1))
         return np.asarray(np.add.reduceat(self._metric.between(x, y), offsets[:-1]) / counts)

@@ -7,30 +7,37 @@ coordinates. A position on a curve is a fractional vertex index.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
 from warplens.arrays import Bools, Floats
-from warplens.kernels.frechet_geometry import TILE, Curves, prepare
+from warplens.kernels.frechet_geometry import TILE, prepare
+from warplens.kernels.frechet_search import (
+    SAFE_SQUARES,
+    TOLERANCE,
+    new_curves,
+    short_distances,
+    squared_distance,
+)
 from warplens.kernels.frechet_sweep import (
     FIELDS,
     MONOTONE,
     PRICED,
-    RELAXED,
     SCRATCH_SHAPE,
     Notes,
     sweep,
 )
 from warplens.kernels.frechet_trace import CLOSEST, HIGHEST, LOWEST, paint, walk_back
-from warplens.kernels.lanes import LANES
+from warplens.measures.limits import check_cells
 from warplens.runtime import check_cancelled
 
 CELLS_PER_CALL = 8_000_000  # In few dimensions: a tenth of a second at worst.
 SMALLEST_BLOCK = 4 * TILE
 
-_TOLERANCE = 1e-11  # Relative, on squared leashes.
 _NO_NOTES = Notes(np.empty(0, np.int64), np.empty((0, 0, 0)))
 
 
@@ -44,31 +51,21 @@ class Matching:
 
 
 def frechet_distance(x: Floats, y: Floats) -> float:
-    """δ(x, y) to a relative 10⁻¹¹, in linear memory.
-
-    The search climbs through critical values from below. Letting paths go back within a segment
-    gives the first in one quick sweep (the vertex–edge distance of Har-Peled, Raichel and Robson
-    2025). Each exact sweep then confirms the bound or raises it; one or two usually suffice.
-    """
+    """δ(x, y) to a relative 10⁻¹¹, in linear memory."""
+    check_cells(len(x) * len(y))
     diagram = _Diagram(x, y)
-    lower, upper = diagram.ends, diagram.greedy
-    if lower < upper:
-        lower = min(diagram.sweep(RELAXED, lower, upper), upper)
-        # Waiting instead of going back lengthens the leash by one segment at most.
-        upper = min(upper, (math.sqrt(lower) + math.sqrt(diagram.longest)) ** 2)
+    square = squared_distance(diagram, diagram.longest, diagram.ends, diagram.greedy)
+    return math.sqrt(square) / diagram.scale
 
-    probes = 0
-    while upper > lower * (1 + 2 * _TOLERANCE) + 1e-300:
-        probes += 1
-        # Halving the bracket now and then bounds the number of sweeps on any input.
-        level = lower * (1 + _TOLERANCE) if probes % 4 else (lower + upper) / 2
-        cap = level if probes == 2 else upper  # Cheaper, when success is all but certain.
-        needed = diagram.sweep(MONOTONE, level, cap)
-        if needed <= level:
-            upper = level
-        else:
-            lower = min(needed, cap)
-    return math.sqrt(lower) / diagram.scale
+
+def frechet_distances(x: Floats, ys: Sequence[Floats]) -> list[float]:
+    """To each of several curves, in one call if they are short."""
+    check_cancelled()
+    offsets, found = [0, *accumulate(map(len, ys))], [math.nan] * len(ys)
+    if x.size * offsets[-1] <= CELLS_PER_CALL:
+        found = short_distances(x, np.concatenate(ys), np.array(offsets)).tolist()
+    pairs = zip(found, ys, strict=True)
+    return [frechet_distance(x, y) if math.isnan(value) else value for value, y in pairs]
 
 
 def greedy_leash(x: Floats, y: Floats) -> float:
@@ -97,7 +94,7 @@ def frechet_matching(x: Floats, y: Floats, distance: float) -> Matching:
     # A taut leash is forced only if sliding along its side, in order, cannot shorten it.
     taut = np.flatnonzero(leashes >= leashes.max() * (1 - 1e-6))
     forced = diagram.leashes(np.clip(closest, lowest, highest)[taut])
-    forced[np.isin(taut, (0, len(leashes) - 1))] *= 1 + 10 * _TOLERANCE  # The ends win ties.
+    forced[np.isin(taut, (0, len(leashes) - 1))] *= 1 + 10 * TOLERANCE  # The ends win ties.
     return Matching(positions, leashes, int(taut[forced.argmax()]))
 
 
@@ -134,16 +131,13 @@ class _Diagram:
     """The free-space diagram of two curves. Its levels are squared leashes, after scaling."""
 
     def __init__(self, x: Floats, y: Floats) -> None:
-        if len(x) == 1 or len(y) == 1:
-            x, y = (np.repeat(curve, 2, axis=0) if len(curve) == 1 else curve for curve in (x, y))
-        (n, dim), m = x.shape, len(y)
-        tiles = np.empty(((m - 2) // TILE + 1, dim, LANES))
-        self.curves = Curves(np.concatenate((x, y)), n, tiles, np.zeros((3, n + m + LANES)))
+        self.curves = new_curves(x, y)
+        n, m, dim = self.curves.n, max(len(y), 2), x.shape[1]
         self.longest, self.ends, self.greedy = prepare(self.curves)
         self.scale = 1.0
-        if not 1e-30 < self.longest + self.greedy < 1e30:  # Keep squares in range, exactly.
+        if not SAFE_SQUARES[0] < self.longest + self.greedy < SAFE_SQUARES[1]:
             points = self.curves.points
-            self.scale = 2.0 ** -math.frexp(max(abs(points).max(), 1e-300))[1]
+            self.scale = 2.0 ** -math.frexp(max(abs(points).max(), 1e-300))[1]  # Exactly.
             points *= self.scale
             self.longest, self.ends, self.greedy = prepare(self.curves)
         self.rows, self.columns = n - 1, m - 1  # Of cells.
@@ -152,7 +146,7 @@ class _Diagram:
 
     def level(self, epsilon: float) -> float:
         """With enough slack that a computed distance always admits a path."""
-        return min(float(epsilon) * self.scale, 1e50) ** 2 * (1 + 10 * _TOLERANCE)
+        return min(float(epsilon) * self.scale, 1e50) ** 2 * (1 + 10 * TOLERANCE)
 
     def sweep(
         self,

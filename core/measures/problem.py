@@ -48,7 +48,8 @@ class Problem(NamedTuple):
     def gains_from_buffer(self, dim: int) -> bool:
         """Whether a batch's costs are best computed ahead, which rounds them in another way."""
         is_square = self.metric.norm in (SQUARED, EUCLIDEAN)
-        return is_square and self.threshold is None and dim >= _LEAST_BUFFERED_DIMENSIONS
+        is_middling = _LEAST_BUFFERED_DIMENSIONS <= dim < _LEAST_SCATTERED_DIMENSIONS
+        return is_square and is_middling and self.threshold is None
 
     def tiles(self, x: Floats, y: Floats) -> Tiles:
         tiles = self.metric.tiles(x, y, self.precision)

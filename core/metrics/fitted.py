@@ -14,6 +14,7 @@ from warplens.data.trajectory import LARGEST_VALUE
 from warplens.errors import InputError
 from warplens.kernels.norms import comparable
 from warplens.metrics.base import LatentMetric
+from warplens.metrics.tiles import product
 from warplens.runtime import serial_blas
 
 MOST_COVARIANCE_DIMENSIONS = 16_384
@@ -150,13 +151,11 @@ class MahalanobisMetric(FittedMetric):
         covariance = _shrunk(correlation, shrinkage) * np.outer(moments.scales, moments.scales)
         return covariance, {"shrinkage": shrinkage}
 
-    @serial_blas
     def _transform(self, states: Floats) -> Floats:
-        return states @ self._whitening[0]
+        return np.asarray(product(states, self._whitening[0]))
 
-    @serial_blas
     def pull_back(self, trajectory: Trajectory, gradient: Floats) -> Floats:
-        return gradient @ self._whitening[0].T
+        return np.asarray(product(gradient, self._whitening[0].T))
 
     @cached_property
     @serial_blas

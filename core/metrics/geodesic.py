@@ -16,7 +16,7 @@ from warplens.metrics.blocks import FunctionTiles
 from warplens.metrics.graph_geodesic import GraphMetric
 from warplens.metrics.manifolds import Pullback, TensorField
 from warplens.metrics.relaxation import Manifold, relaxed_length, straight_length
-from warplens.metrics.tiles import Tiles
+from warplens.metrics.tiles import Tiles, product
 from warplens.runtime import check_cancelled, serial_blas
 
 _NUMBERS_AT_ONCE = 2**18
@@ -150,8 +150,7 @@ class GeodesicMetric(RiemannianMetric):
                 f"{trajectory.name} has {trajectory.dim} dimensions, but the tensor is for "
                 f"{len(self.tensor)}. Give one of the same space."
             )
-        with serial_blas:
-            return (trajectory.valid_states - origin) @ self._root
+        return np.asarray(product(trajectory.valid_states - origin, self._root))
 
     def between(self, x: Floats, y: Floats) -> Floats:
         return super().between(x, y) if self.norm is None else LatentMetric.between(self, x, y)

@@ -1,6 +1,7 @@
 """Blocks of local costs, for metrics that the sweep does not compute on the spot."""
 
 from abc import ABC, abstractmethod
+from contextlib import nullcontext
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ Picks = slice | Ints
 # this share of the squared norm are recomputed, which leaves errors near 1e-12 and 1e-4.
 _TRUSTED_SHARE = {"float64": 1e-3, "float32": 1e-2}
 _LEAST_PRODUCT_DIMENSIONS = 6
+_NEVER_THREADED = 2**12  # Multiplications. Setting BLAS's limit would take ten times as long.
 
 
 class Tiles(ABC):
@@ -73,9 +75,14 @@ class ProductTiles(Tiles):
     def fill(self, rows: Picks, columns: Picks, out: NDArray[Any]) -> None:
         left, right = self._left[rows], self._right[columns]
         tile = out[: len(left) * len(right)].reshape(len(left), len(right))
-        with serial_blas:
-            np.matmul(left, right.T, out=tile)
+        product(left, right.T, tile)
         repair_tile(self._x, self._y, self._rows[rows], self._columns[columns], self._floors, out)
+
+
+def product(left: NDArray[Any], right: NDArray[Any], out: NDArray[Any] | None = None) -> Any:
+    """On one thread, so that its last bits do not depend on the number of cores."""
+    with serial_blas if len(left) * right.size > _NEVER_THREADED else nullcontext():
+        return np.matmul(left, right, out=out)
 
 
 def norm_tiles(norm: int, x: Floats, y: Floats, precision: str) -> Tiles:
