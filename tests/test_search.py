@@ -1,9 +1,11 @@
 import json
+from itertools import product
 
 import numpy as np
 import pytest
 
 import warplens as wl
+from warplens.measures.candidates import Candidates
 from warplens.measures.embedding import EmbeddingMeasure
 from warplens.measures.scanner import Scanner
 from warplens.search.bounds import Bounds
@@ -89,10 +91,12 @@ def test_no_bound_is_above_its_distance(measure, rng):
         bounds = sound.named(sound.names)
         if has_envelopes(fitted) and "envelopes" in sound.names:
             bounds += [envelopes(scanner, sound.sketch, [frame])[0] for frame in (1, 2, 5)]
-        for query, distances in zip(scanner.admit(queries), truth, strict=True):
-            for bound in bounds:
-                lower = bound(query, np.arange(len(runs)))
-                assert (lower <= distances + 1e-12 * (1 + abs(distances))).all(), bound.name
+        asked, everyone = scanner.admit(queries), scanner.by_length
+        some = [everyone[at :: at + 1][: 9 * at] for at in range(len(asked))]
+        for picks, bound in product([[everyone] * len(asked), some], bounds):
+            distances = np.concatenate([row[own] for row, own in zip(truth, picks, strict=True)])
+            lower = bound(Candidates.of(asked, picks))
+            assert (lower <= distances + 1e-12 * (1 + abs(distances))).all(), bound.name
 
 
 def assert_same_ranking(indices, distances, truth):
@@ -105,7 +109,8 @@ def assert_same_ranking(indices, distances, truth):
 
 
 @each_measure
-def test_pruned_equals_unpruned(measure, rng):
+def test_pruned_equals_unpruned(measure, rng, monkeypatch):
+    monkeypatch.setattr("warplens.search.index._BLOCKS_PER_THREAD", 1)
     for fitted, queries, runs, truth in cases(rng, measure):
         plain, radius = wl.Index(runs, fitted), float(np.quantile(truth, 0.1)) + 1e-6
         for index in (plain, wl.Index(runs, fitted, bounds=plain.bounds)):
@@ -115,6 +120,19 @@ def test_pruned_equals_unpruned(measure, rng):
             for (indices, distances), row in zip(index.within(queries, radius), truth, strict=True):
                 assert sorted(indices) == np.flatnonzero(row <= radius).tolist()
                 assert_same_ranking(indices, distances, row)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "spherical"])
+def test_neighbours_among_many_equal_a_full_scan(metric, rng, monkeypatch):
+    """Here the bounds come in parts, a finer one scouts, and long pairs go their own way."""
+    monkeypatch.setattr("warplens.search.cascade._BOUNDS_AT_ONCE", 700)
+    monkeypatch.setattr("warplens.search.cascade._SCOUTED_SHARE", 0.02)
+    runs = [each[: rng.integers(2, 61)] for each in smooth_routes(rng, 2400)]
+    runs[::100] = [np.repeat(each, 30, axis=0) for each in runs[::100]]
+    measure = wl.DTWMeasure(local_metric=metric, normalize="path_length")
+    found = wl.Index(runs, measure).query(runs[::40], 3, threads=1)
+    for each in zip(*found, measure.pairwise(runs[::40], runs), strict=True):
+        assert_same_ranking(*each)
 
 
 def smooth_routes(rng, count, dim=2):
@@ -144,12 +162,16 @@ def test_bounds_rule_out_most(measure, bound, rng):
     assert found.pruning_power > 0.9
 
 
+def against_first(scanner, states):
+    return Candidates.of(scanner.admit([wl.Trajectory(states)]), [np.array([0])])
+
+
 def test_a_window_tightens_the_envelopes(rng):
     wave = np.sin(np.linspace(0, 12, 90))
     scanner = Scanner(wl.DTWMeasure(window=2), [wl.Trajectory(np.roll(wave, 20))])
     free, banded = envelopes(scanner, Bounds(scanner).sketch, [2, 3])
-    query, first = scanner.admit([wl.Trajectory(wave)])[0], np.array([0])
-    assert 2 * free(query, first) < banded(query, first) <= scanner.distance(query, 0)
+    first = against_first(scanner, wave)
+    assert 2 * free(first) < banded(first) <= scanner.distance(first.queries[0], 0)
 
 
 @pytest.mark.parametrize("window", [None, 5])
@@ -164,7 +186,7 @@ def test_hopeless_batches_are_abandoned(window, rng):
 def test_the_histogram_keeps_the_neighbour_that_subtracting_would_lose():
     scanner = Scanner(wl.EDRMeasure(epsilon=1.0), [wl.Trajectory([0, 1.1, 2.1])])
     (histogram,) = Bounds(scanner).named(["histogram"])
-    assert histogram(scanner.admit([wl.Trajectory([0, 0.9, 1.9])])[0], np.array([0])) == 0
+    assert histogram(against_first(scanner, [0, 0.9, 1.9])) == 0
 
 
 @pytest.mark.parametrize(
@@ -178,7 +200,7 @@ def test_the_histogram_keeps_the_neighbour_that_subtracting_would_lose():
 def test_q_grams_by_example(x, y, epsilon, bound):
     scanner = Scanner(wl.EDRMeasure(epsilon=epsilon), [wl.Trajectory(y)])
     (grams,) = Bounds(scanner).named(["1-grams"])
-    assert grams(scanner.admit([wl.Trajectory(x)])[0], np.array([0])) == bound
+    assert grams(against_first(scanner, x)) == bound
 
 
 @pytest.mark.parametrize("offset", [0, 1e9])

@@ -79,8 +79,12 @@ class Batches:
                 yield partial(self._run, members, others, receive)
             stop = others.start
 
+    def ends(self, members: range, others: range) -> Floats:
+        """The last rows of these xs and ys. For this, only they need be in rising length."""
+        return (self._fused if self._tiles is None else self._tiled)(members, others)
+
     def _run(self, members: range, others: range, receive: Receiver) -> int:
-        ends = (self._fused if self._tiles is None else self._tiled)(members, others)
+        ends = self.ends(members, others)
         receive(np.arange(members.start, members.stop), np.arange(others.start, others.stop), ends)
         return len(members) * len(others)
 

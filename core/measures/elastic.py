@@ -126,7 +126,7 @@ class ElasticMeasure(Measure):
         """Whether `_finish` is known to leave the total as it is."""
         return False
 
-    def _total_for(self, value: float, n: Any, m: Any) -> Any:
+    def _total_for(self, value: Any, n: Any, m: Any) -> Any:
         """A total above which no path between so many states gives as little as this value."""
         at_zero, at_one = (self._finish(total, n + m - 1, n, m) for total in (0.0, 1.0))
         share = (value - at_zero) / (at_one - at_zero)

@@ -6,10 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
-from warplens.arrays import Floats, Ints
+from warplens.arrays import Floats
 from warplens.errors import InputError
 from warplens.measures import EDRMeasure, FrechetMeasure
-from warplens.measures.curve import Curve
+from warplens.measures.candidates import Candidates
 from warplens.measures.embedding import EmbeddingMeasure
 from warplens.measures.scanner import Scanner
 from warplens.measures.thresholded import ThresholdedMeasure
@@ -25,8 +25,8 @@ _MANY_MEMBERS = 2000  # With fewer, one more stage takes longer than it saves.
 class Bound(Protocol):
     name: str
 
-    def __call__(self, query: Curve, picks: Ints) -> Floats:
-        """For each of these members, a number that its distance is not below."""
+    def __call__(self, candidates: Candidates) -> Floats:
+        """For each, a number that its distance is not below."""
 
 
 class Bounds:

@@ -6,6 +6,7 @@ from warplens.arrays import Floats, Ints
 from warplens.kernels.matches import histogram_flows, shared_grams
 from warplens.kernels.norms import SQUARED
 from warplens.measures import LCSSMeasure
+from warplens.measures.candidates import Candidates
 from warplens.measures.curve import Curve
 from warplens.measures.scanner import Scanner
 from warplens.measures.thresholded import ThresholdedMeasure
@@ -14,14 +15,14 @@ from warplens.search.sketch import Sketch
 _AXES = 3
 
 
-def from_matches(scanner: Scanner, query: Curve, picks: Ints, most: Floats) -> Floats:
+def from_matches(scanner: Scanner, candidates: Candidates, most: Floats) -> Floats:
     """The bound if at most so many pairs of states match."""
-    n, m = len(query.points), scanner.lengths[picks]
+    n, m = scanner.lengths_of(candidates)
     if isinstance(scanner.measure, LCSSMeasure):
         edits = n + m - 2 * most
     else:
         edits = (np.maximum(n, m) if scanner.measure.values()["boundary"] == "closed" else n) - most
-    return scanner.least_value(edits, query, picks)
+    return scanner.least_value(edits, candidates)
 
 
 class _SortedBound:
@@ -56,10 +57,12 @@ class Histogram(_SortedBound):
         self._bins = np.array([axis[np.lexsort((axis, self._owners))] for axis in bins])
         self._offsets = np.cumsum([0, *scanner.lengths])
 
-    def __call__(self, query: Curve, picks: Ints) -> Floats:
+    def __call__(self, candidates: Candidates) -> Floats:
+        return from_matches(self._scanner, candidates, candidates.query_by_query(self._flows))
+
+    def _flows(self, query: Curve, picks: Ints) -> Floats:
         own = np.ascontiguousarray(np.sort(self._binned(self._sketched(query))))
-        flows = histogram_flows(own, self._bins, self._offsets, picks)
-        return from_matches(self._scanner, query, picks, flows)
+        return histogram_flows(own, self._bins, self._offsets, picks)
 
     def _binned(self, points: Floats) -> Floats:
         return np.asarray(np.floor(points.T / self._reach))
@@ -77,13 +80,15 @@ class QGrams(_SortedBound):
         self._grams = means[np.lexsort((means[:, 0], owners))]
         self._offsets = np.cumsum([0, *np.maximum(scanner.lengths - q + 1, 0)])
 
-    def __call__(self, query: Curve, picks: Ints) -> Floats:
+    def __call__(self, candidates: Candidates) -> Floats:
+        longer = np.maximum(*self._scanner.lengths_of(candidates))
+        edits = np.ceil((longer - self._q + 1 - candidates.query_by_query(self._shared)) / self._q)
+        return self._scanner.least_value(edits, candidates)
+
+    def _shared(self, query: Curve, picks: Ints) -> Floats:
         own = self._means(self._sketched(query))
         own = own[own[:, 0].argsort()]
-        shared = shared_grams(own, self._grams, self._offsets, picks, self._reach)
-        longer = np.maximum(len(query.points), self._scanner.lengths[picks])
-        edits = np.ceil((longer - self._q + 1 - shared) / self._q)
-        return self._scanner.least_value(edits, query, picks)
+        return shared_grams(own, self._grams, self._offsets, picks, self._reach)
 
     def _means(self, points: Floats) -> Floats:
         count = max(len(points) - self._q + 1, 0)
@@ -98,6 +103,6 @@ class Lengths:
     def __init__(self, scanner: Scanner) -> None:
         self._scanner = scanner
 
-    def __call__(self, query: Curve, picks: Ints) -> Floats:
-        shorter = np.minimum(len(query.points), self._scanner.lengths[picks])
-        return from_matches(self._scanner, query, picks, shorter.astype(float))
+    def __call__(self, candidates: Candidates) -> Floats:
+        shorter = np.minimum(*self._scanner.lengths_of(candidates))
+        return from_matches(self._scanner, candidates, shorter.astype(float))

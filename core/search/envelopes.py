@@ -18,7 +18,7 @@ from warplens.measures import (
     Measure,
     SoftDTWMeasure,
 )
-from warplens.measures.curve import Curve
+from warplens.measures.candidates import Candidates
 from warplens.measures.scanner import Scanner
 from warplens.measures.thresholded import ThresholdedMeasure
 from warplens.search.edit_bounds import from_matches
@@ -36,6 +36,15 @@ _LOG_PATHS_PER_STEP = math.log(1 + math.sqrt(2))  # It bounds the Delannoy numbe
 
 def _kind_of(measure: Measure) -> int | None:
     return next((kind for kind, takers in _KINDS.items() if isinstance(measure, takers)), None)
+
+
+def _parts_of(measure: Measure) -> int:
+    if isinstance(measure, FrechetMeasure):
+        return boxes.ENDS
+    if isinstance(measure, HausdorffMeasure):
+        return boxes.ROWS | boxes.COLUMNS
+    is_closed = measure.values().get("boundary", "closed") == "closed"
+    return boxes.ENDS | boxes.PATH | boxes.ROWS | boxes.COLUMNS if is_closed else boxes.ROWS
 
 
 def has_envelopes(measure: Measure) -> bool:
@@ -72,38 +81,30 @@ class Envelopes:
         if self._takes_root:  # One root at the end, or none, in place of one for each cell.
             norm, epsilon = SQUARED, epsilon**2
         window = scanner.window if windowed else WindowRule()
-        self._how = Comparison(kind, norm, epsilon, window)
+        self._how = Comparison(kind, _parts_of(measure), norm, epsilon, window)
 
-    def __call__(self, query: Curve, picks: Ints) -> Floats:
-        points, margin = self._sketch.of(query.points)
-        steps = np.array([0, len(points)])
-        frame = self._members.frame
-        if frame == WHOLE:  # More boxes of the query cost no more reading of the members.
-            frame = len(points) // _QUERY_FRAMES + 1
-        own = Boxes(*box_frames(points, steps, frame, margin), steps, query.times, frame)
-        ends, path, rows, columns = box_bounds(self._how, own, self._members, self._places[picks])
+    def __call__(self, candidates: Candidates) -> Floats:
+        queries, scanner, measure = candidates.queries, self._scanner, self._scanner.measure
+        points, margin = self._sketch.of(np.concatenate([query.points for query in queries]))
+        lengths, frame = np.array([len(query.points) for query in queries]), self._members.frame
+        # More boxes of a query cost no more reading of the members.
+        sizes = lengths // _QUERY_FRAMES + 1 if frame == WHOLE else np.full(len(queries), frame)
+        steps, times = np.append(0, lengths.cumsum()), np.concatenate([q.times for q in queries])
+        own = Boxes(*box_frames(points, steps, sizes, margin), steps, times, frame)
+        starts, is_shared = candidates.starts, candidates.are_shared
+        places = self._places[candidates.picks[: starts[1 if is_shared else -1]]]
+        total = box_bounds(self._how, own, self._members, starts, places, is_shared)
 
-        scanner, measure = self._scanner, self._scanner.measure
-        is_closed = getattr(measure, "boundary", "closed") == "closed"
         if self._how.kind == boxes.UNMATCHED:
-            most = np.minimum(len(points) - rows, scanner.lengths[picks] - columns)
-            return from_matches(scanner, query, picks, most)
+            return from_matches(scanner, candidates, total)
         if self._how.kind == boxes.WORST:
-            if isinstance(measure, FrechetMeasure):
-                worst = ends
-            elif isinstance(measure, HausdorffMeasure):
-                worst = np.maximum(rows, columns)
-            else:
-                worst = np.max([ends, path, rows, columns], axis=0) if is_closed else rows
-            return np.asarray(np.sqrt(worst) if self._takes_root else worst)
-
-        total = ends + np.maximum(np.maximum(rows, columns), path) if is_closed else rows
+            return np.sqrt(total) if self._takes_root else total
         if isinstance(measure, SoftDTWMeasure):
-            steps_taken = len(points) + scanner.lengths[picks]
+            steps_taken = np.add(*scanner.lengths_of(candidates))
             total = total * (1 - 1e-9) - measure.gamma * _LOG_PATHS_PER_STEP * steps_taken
-        else:
-            total = total * min(getattr(measure, "diagonal_weight", 1.0), 1.0)
-        return scanner.least_value(total, query, picks)
+        elif (weight := getattr(measure, "diagonal_weight", 1.0)) < 1:
+            total *= weight
+        return scanner.least_value(total, candidates)
 
 
 def envelopes(scanner: Scanner, sketch: Sketch, frames: Sequence[int]) -> list[Envelopes]:
@@ -113,7 +114,7 @@ def envelopes(scanner: Scanner, sketch: Sketch, frames: Sequence[int]) -> list[E
     curves = [scanner.curves[at] for at in scanner.by_length.tolist()]
     for points, steps, margin in sketch.in_parts(curves):
         for frame, found in zip(frames, parts, strict=True):
-            found.append(box_frames(points, steps, frame, margin))
+            found.append(box_frames(points, steps, np.full(len(steps) - 1, frame), margin))
     steps = np.cumsum([0, *scanner.lengths[scanner.by_length]])
     times = np.concatenate([curve.times for curve in curves])
     bounds = []

@@ -16,6 +16,7 @@ from warplens.data import CollectionLike, Trajectory, TrajectoryLike, as_traject
 from warplens.data.shards import Shard
 from warplens.errors import InputError
 from warplens.measures import Measure
+from warplens.measures.candidates import Candidates
 from warplens.measures.checks import check_measure
 from warplens.measures.curve import Curve
 from warplens.measures.embedding import EmbeddingMeasure
@@ -30,6 +31,8 @@ from warplens.search.segments import SegmentMatch, Segments
 from warplens.search.shortlists import Shortlists
 
 _RECALL_QUERIES = 20
+_QUERIES_PER_BLOCK, _PAIRS_PER_BLOCK, _WORK_PER_BLOCK = 64, 2**19, 2**33
+_BLOCKS_PER_THREAD = 4
 _COMPUTED = 0.02  # A usual share of all cells.
 
 
@@ -225,18 +228,35 @@ class Index:
         wanted = k if radii[0] == math.inf else 0
         size = max(self._shortlist or max(200, 20 * wanted), wanted)
 
-        def answer(at: int) -> None:
+        def picks_for(at: int) -> Ints:
             picks = self._scanner.by_length
-            if shortlists:
-                picks = picks[shortlists.nearest(vectors[at], size)[picks]]
-            cascade = Cascade(self._scanner, curves[at], k, radii[at], threads // len(curves) or 1)
-            found[at] = cascade.run(bounds, picks)
-            found[at].tally["shortlist"] = len(self) - len(picks)
-            advance(1)
+            return picks[shortlists.nearest(vectors[at], size)[picks]] if shortlists else picks
 
+        def answer(block: range) -> None:
+            own = slice(block.start, block.stop)
+            candidates = Candidates.of(curves[own], [*map(picks_for, block)])
+            cascade = Cascade(self._scanner, candidates, k, radii[own], threads // len(blocks) or 1)
+            for at, each, count in zip(block, cascade.run(bounds), candidates.counts, strict=True):
+                each.tally["shortlist"] = len(self) - int(count)
+                found[at] = each
+            advance(len(block))
+
+        blocks = self._blocks(curves, threads)
         with stage("Searching", len(curves)) as advance:
-            run_all((partial(answer, at) for at in range(len(curves))), min(threads, len(curves)))
+            run_all((partial(answer, block) for block in blocks), min(threads, len(blocks)))
         return [found[at] for at in range(len(curves))]
+
+    def _blocks(self, queries: Sequence[Curve], threads: int) -> list[range]:
+        """Those to search for together: few enough to stay in the cache, and to stop soon."""
+        numbers = sum(each.points.size for each in queries) / len(queries)
+        most = min(
+            _PAIRS_PER_BLOCK / len(self),
+            _WORK_PER_BLOCK / (numbers * self._scanner.lengths.sum()),
+            len(queries) / (_BLOCKS_PER_THREAD * threads),
+            _QUERIES_PER_BLOCK,
+        )
+        everyone, size = range(len(queries)), max(int(most), 1)
+        return [everyone[first : first + size] for first in everyone[::size]]
 
     def _bounds_for(self, queries: int) -> list[Bound]:
         with self._building:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from warplens.arrays import Floats, Ints
+from warplens.measures.candidates import Candidates
 from warplens.measures.curve import Curve
 from warplens.measures.scanner import Scanner
 from warplens.progress import stage
@@ -30,7 +31,10 @@ class Pivots:
         self._pivots.pop()
         self._table = np.array(rows).T.copy()
 
-    def __call__(self, query: Curve, picks: Ints) -> Floats:
+    def __call__(self, candidates: Candidates) -> Floats:
+        return candidates.query_by_query(self._bounds)
+
+    def _bounds(self, query: Curve, picks: Ints) -> Floats:
         own, theirs = self._scanner.distances(query, np.array(self._pivots)), self._table[picks]
         rounding = self._scanner.tolerance * (own + theirs)
         return np.asarray((np.abs(own - theirs) - rounding).max(axis=1))
@@ -41,6 +45,6 @@ class NearTriangle(Pivots):
 
     name = "triangle"
 
-    def __call__(self, query: Curve, picks: Ints) -> Floats:
+    def _bounds(self, query: Curve, picks: Ints) -> Floats:
         own = self._scanner.distances(query, np.array(self._pivots))
         return np.asarray((own - self._table[picks]).max(axis=1) - self._scanner.lengths[picks])

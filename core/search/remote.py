@@ -50,7 +50,10 @@ class RemoteSearch:
         def call(batch: int, shard: int) -> Call:
             asked = batches[batch].tolist()
             reaches = [best[at].distances[-1] if len(best[at][0]) == k else radius for at in asked]
-            radii = [widened(scanner, curves[at], r) for at, r in zip(asked, reaches, strict=True)]
+            radii = [
+                widened(scanner, curves[at].own_value, r)
+                for at, r in zip(asked, reaches, strict=True)
+            ]
             arguments = self._name, [queries[at] for at in asked], k, radii
             return Call((batch, shard), self._answer, [shard], arguments)
 

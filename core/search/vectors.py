@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from warplens.arrays import Floats, Ints
-from warplens.measures.curve import Curve
+from warplens.arrays import Floats
+from warplens.measures.candidates import Candidates
 
 
 class Vectors:
@@ -16,8 +16,8 @@ class Vectors:
         self._rows = rows - self._centre
         self._squares = np.vecdot(self._rows, self._rows)
 
-    def __call__(self, query: Curve, picks: Ints) -> Floats:
-        return np.asarray(self.distances(query.points[0])[picks])
+    def __call__(self, candidates: Candidates) -> Floats:
+        return candidates.query_by_query(lambda query, at: self.distances(query.points[0])[at])
 
     def distances(self, vector: Floats) -> Floats:
         own = vector - self._centre
