@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 from warplens import InputError
 from warplens.io import load
@@ -277,4 +277,12 @@ def test_the_quick_parser_reads_as_the_general_one_does(monkeypatch, text, is_re
     monkeypatch.setattr("warplens.io.csv_files.LONG_COLUMN_BYTES", 0)
     (words, numbers), expected = outcome(quick), outcome(lambda *_: None)
     assert words == expected[0] and any(table is not None for table in tables) == is_regular
-    assert_allclose(numbers, expected[1], rtol=1e-14)
+    assert_array_equal(numbers, expected[1])
+
+
+@pytest.mark.parametrize("rows", [100, 3000])
+@pytest.mark.parametrize("spelled", ["0,{!r}", "0, {!r}", "0,−{!r}"])
+def test_decimals_are_read_to_the_last_bit(rng, rows, spelled):
+    values = (rng.random(rows) * 10.0 ** rng.integers(-12, 12, rows)).tolist()
+    runs = load_text("\n".join(["x,y", *map(spelled.format, values)]))
+    assert_array_equal(abs(runs[0].states[:, 1]), values)

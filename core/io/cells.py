@@ -78,13 +78,13 @@ def to_numbers(column: Column, decimal: str | None) -> Floats:
     plain = plain.str.replace("−", "-")
     if decimal == ",":
         plain = plain.str.replace(".", "?").str.replace(",", ".")
-    values = pd.to_numeric(plain, errors="coerce")
     refuse(
-        text[values.isna()],
+        text[pd.to_numeric(plain, errors="coerce").isna()],
         f"is not a number with the decimal mark {decimal or '.'!r}",
         "Correct or empty that cell, or leave the column out with state_columns=",
     )
-    return values.reindex(column.index).to_numpy(dtype=np.float64, na_value=np.nan)
+    values = plain.astype(object).astype(np.float64)  # `to_numeric` can miss the last bit.
+    return np.asarray(values.reindex(column.index), np.float64)
 
 
 def to_seconds(column: Column, date_format: str | None) -> Floats:

@@ -1,6 +1,6 @@
 """The rows of a delimited text file as a table, with a row for each of its lines."""
 
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +14,9 @@ from warplens.io.csv_dialect import Dialect
 from warplens.io.files import OpenFile
 
 _CHUNK_BYTES, _BYTES_PER_COLUMN = 2**20, 2**13
+# Before 3.1, pandas reads the last bit of a third of all long decimals wrongly, unless it is told.
+_IS_OLDER_PANDAS = tuple(map(int, pd.__version__.split(".")[:2])) < (3, 1)
+_EXACT_FLOATS: dict[str, Any] = {"float_precision": "round_trip"} if _IS_OLDER_PANDAS else {}
 
 
 def any_rows(
@@ -23,7 +26,7 @@ def any_rows(
     for _ in range(dialect.lines_before_data):
         text.readline()
     try:
-        return pd.read_csv(
+        rows: pd.DataFrame = pd.read_csv(
             text,
             nrows=most,
             sep=dialect.separator,
@@ -36,6 +39,7 @@ def any_rows(
             skipinitialspace=dialect.is_padded,  # slows the parser by a quarter
             skip_blank_lines=False,
             low_memory=False,  # else one column can come back as a mix of text and numbers
+            **_EXACT_FLOATS,
         )
     except (pd.errors.ParserError, OverflowError) as error:
         cause = str(error).strip().rpartition("error: ")[2]
@@ -43,6 +47,7 @@ def any_rows(
             f"its rows do not form a table ({cause}, counting from the first row of data). "
             "Give each row the same cells, and close every quote."
         ) from None
+    return rows
 
 
 def regular_rows(
