@@ -115,7 +115,6 @@ def test_the_numbers_follow_the_measure_and_the_band(server, visitor):
     expect_recommended(visitor, a, b, runs)
 
 
-@pytest.mark.thorough
 def test_each_measure_draws_what_it_did(server, visitor):
     a, b, runs = opening_pair()
     visitor.open(server.url, local_metric="standardized", window="none", normalize="none")
@@ -137,7 +136,6 @@ def test_each_measure_draws_what_it_did(server, visitor):
             assert total == pytest.approx(sum(map(np.sum, result.ledger)), rel=1e-6)
 
 
-@pytest.mark.thorough
 def test_optional_numbers_flags_and_nested_metrics_reach_the_url_and_come_back(server, visitor):
     a, b, runs = opening_pair()
     visitor.open(server.url, measure="lcss")

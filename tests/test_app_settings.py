@@ -38,13 +38,7 @@ def awkward(rng):
     return run(30, 0), run(24, 500)
 
 
-@pytest.mark.parametrize(
-    "measure",
-    [
-        key if key in ("dtw", "lcss") else pytest.param(key, marks=pytest.mark.thorough)
-        for key in MEASURES
-    ],
-)
+@pytest.mark.parametrize("measure", MEASURES)
 def test_any_one_option_that_is_offered_works_beside_the_untouched_rest(awkward, measure):
     def changes(chosen):
         for each in AppliedSettings(chosen, *awkward, {}).settings():

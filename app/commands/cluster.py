@@ -30,7 +30,7 @@ from warplens.data import Collection
 from warplens.errors import InputError
 from warplens.io.writing import check_target
 from warplens.measures.settings import parse_value
-from warplens.names import counted
+from warplens.names import as_flag, counted
 
 Found = clusters.Clustering | clusters.Review | corridors.Corridors
 
@@ -145,7 +145,7 @@ def cluster(
 
 def _refuse(task: str, *groups: Flags) -> None:
     for name in (name for group in groups for name, value in group.items() if value is not None):
-        raise InputError(f"--{name.replace('_', '-')} has no meaning for {task}. Leave it out.")
+        raise InputError(f"{as_flag(name)} has no meaning for {task}. Leave it out.")
 
 
 def _corridors(runs: Collection, given: dict[str, Any]) -> tuple[Found, list[str]]:
@@ -154,7 +154,7 @@ def _corridors(runs: Collection, given: dict[str, Any]) -> tuple[Found, list[str
     with terminal.progress():
         found = corridors.traclus(runs, **given)
     used = ((name, getattr(found.settings, name)) for name in CorridorSettings.from_data)
-    words = [f"--{name.replace('_', '-')}={value!r}" for name, value in used if value is not None]
+    words = [f"{as_flag(name)}={value!r}" for name, value in used if value is not None]
     terminal.note(f"TRACLUS{f', in {found.unit}' * bool(found.unit)}: {' '.join(words)}")
     return found, [
         f"{number:>4}  {counted(len(own.ids), 'trajectory')}, "

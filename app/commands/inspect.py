@@ -15,7 +15,7 @@ from warplens.app.flags import AsJson, File, Flags, Force, reading_flags, with_f
 from warplens.app.inputs import load_one
 from warplens.io import SAVE_SUFFIXES
 from warplens.io.writing import check_target
-from warplens.names import listed
+from warplens.names import as_flag, listed
 
 PREVIEWED_TRAJECTORIES, PREVIEWED_DIMENSIONS = 5, 4
 OUTPUT_HELP = f"Write the data as read and fixed, to one of: {', '.join(SAVE_SUFFIXES)}."
@@ -52,7 +52,7 @@ def inspect(
 
 
 def _print(file: str, runs: wl.Collection, facts: Overview, findings: list[Finding]) -> None:
-    flags = ", ".join(f"--{name.replace('_', '-')}" for name in runs.choices)
+    flags = ", ".join(as_flag(name) for name in runs.choices)
     sections = {
         f"{file}: {facts.sentence}": [
             *[f"Columns: {listed(facts.columns)}."] * bool(facts.columns),

@@ -25,6 +25,7 @@ from warplens.data import Collection
 from warplens.data.trajectory import described
 from warplens.io import open_shards, writing
 from warplens.io.matrices import SUFFIXES, write_csv, write_matrix
+from warplens.names import as_flag
 from warplens.runtime import core_count
 from warplens.scheduling import connected
 from warplens.search import MatrixJob
@@ -84,7 +85,7 @@ def _in_shards(
     file: str, file_b: str | None, settings: Flags, reading: Flags
 ) -> tuple[wl.Measure, Any, Any]:
     for name in reading.keys() - OPTIONS:
-        raise wl.InputError(f"--{name.replace('_', '-')} needs whole files. Leave out --shards.")
+        raise wl.InputError(f"{as_flag(name)} needs whole files. Leave out --shards.")
     sides = [open_shards(each, **reading) for each in (file, file_b) if each is not None]
     sample = [run for side in sides for run in side.sample()]
     terminal.note(f"Loaded {len(sample):,} trajectories from all shards, to fit the measure on.")
