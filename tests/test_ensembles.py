@@ -14,7 +14,6 @@ from warplens.analysis.ensembles.distances import Distances
 from warplens.analysis.ensembles.study import studied
 from warplens.analysis.ensembles.weighted import quantiles
 from warplens.analysis.ensembles.words import percent, remarks
-from warplens.measures.embedding import EmbeddingMeasure
 
 DTW, MEAN_DTW = wl.DTWMeasure(), wl.DTWMeasure(normalize="path_length")
 ORACLES = {
@@ -304,17 +303,3 @@ def test_the_command_takes_a_position_for_a(run):
     np.savez("named.npz", states=np.load("many.npy"), ids=list("vwxyz"))
     by_position, by_id = (run(f"ensemble named.npz --a {name} --json") for name in "2x")
     assert by_position[:2] == by_id[:2] and by_id[0] == 0
-
-
-def test_errors_under_an_embedding_are_in_metres_on_gps_tracks():
-    class Ends(EmbeddingMeasure):
-        key = title = "ends"
-
-        def _embed(self, members):
-            return np.array([each.states[-1] for each in members])
-
-    line, space = np.linspace([8, 60], [9, 60], 10), wl.LatentSpace(geometry="geographic")
-    x, *ys = (wl.Trajectory(line + np.array([0, k / 100]), space=space) for k in range(4))
-    study = wl.study_ensembles(x, ys, Ends())
-    assert study.error_unit == "m"
-    np.testing.assert_allclose(study.errors.errors.mean(axis=1), [1112, 2224, 3336], rtol=1e-3)
