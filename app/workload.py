@@ -11,7 +11,8 @@ from warplens.errors import InputError
 from warplens.measures import Measure
 from warplens.names import counted
 from warplens.progress import also_reporting_to
-from warplens.scheduling import available_cores
+from warplens.runtime import core_count
+from warplens.scheduling import shared_cores
 from warplens.search.pace import ROUGHNESS, paces
 
 LONGEST_JOB = 15  # Minutes.
@@ -31,14 +32,14 @@ def check_affordable(
     measure: Measure, xs: Sequence[Trajectory], ys: Sequence[Trajectory], pairs: int
 ) -> None:
     """For so many pairs of one of the xs and one of the ys."""
-    prepared, cores = min(len(ys), 2 * pairs), min(available_cores(), max(pairs, 1))
+    prepared = min(len(ys), 2 * pairs)
     try:
         for pace in paces(measure, xs, ys):
-            minutes = pace.seconds(prepared, pairs / cores) / 60
-            if minutes * ROUGHNESS < LONGEST_JOB:
+            if pace.seconds(prepared, pairs) * ROUGHNESS < 60 * LONGEST_JOB:
                 return
     except InputError:  # If the job meets the same pair, it says so.
         return
+    minutes = pace.seconds(prepared, max(pairs / (shared_cores() or core_count()), 1)) / 60
     if minutes > LONGEST_JOB:
         job = f"{measure.title} on {pairs:,} pairs of about {_steps(ys):,.0f} steps"
         raise _refusal(job, minutes, _QUICKER)

@@ -1,6 +1,5 @@
 """Running tasks on a Dask cluster, in a way that outlives its workers."""
 
-import math
 import threading
 import time
 from collections import deque
@@ -13,7 +12,7 @@ from uuid import uuid4
 
 from warplens.errors import InputError
 from warplens.extras import require
-from warplens.runtime import check_cancelled, core_count
+from warplens.runtime import check_cancelled
 
 _TRIES = 4
 _PATIENCE = 0.1  # Seconds between looks at whether the job is cancelled.
@@ -54,17 +53,21 @@ def sharing(client: Any) -> Iterator[None]:
         _shared.pop()
 
 
-def available_cores() -> int:
-    """For a large job: those of the shared cluster, or else of this machine."""
-    client = client_for(None, None, lambda: math.inf)
-    return max(sum(client.nthreads().values()), 1) if client else core_count()
+def shared_cores() -> int:
+    """Those of the shared cluster. While it has none, or is gone, jobs are done here."""
+    return cores_of(_shared[-1]) if _shared and _shared[-1] else 0
+
+
+def cores_of(client: Any) -> int:
+    """A client that has lost its scheduler would never answer."""
+    return sum(client.nthreads().values()) if client.status == "running" else 0
 
 
 def client_for(given: Any, threads: int | None, cells: Callable[[], float]) -> Any:
     """The client that a job of this size is to use, if any."""
     if given is None:
-        is_shared = _shared and _shared[-1] and threads is None and cells() > _WORTH_SHARING
-        return _shared[-1] if is_shared else None
+        is_large = _shared and _shared[-1] and threads is None and cells() > _WORTH_SHARING
+        return _shared[-1] if is_large and shared_cores() else None
     if not isinstance(given, _distributed().Client):
         raise InputError(f"client must be a dask.distributed.Client, not {given!r}.")
     return given
@@ -89,9 +92,11 @@ class Cluster:
         self.client, self._read = client, read
         self._sent: dict[Hashable, Any] = {}
         self._sending = threading.Lock()
-        self.slots = sum(client.nthreads().values())
+        self.slots = cores_of(client)
         if not self.slots:
-            raise InputError("The Dask scheduler has no workers. Start one with `dask worker`.")
+            raise InputError(
+                "The Dask scheduler is gone, or has no workers. Start one with `dask worker`."
+            )
 
     def run(self, calls: Iterable[Call]) -> Iterator[tuple[Any, Any]]:
         """Each call's name and result, as they finish."""

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import zarr
 from cluster import LoopbackCluster
+from headless import Visit
 from test_search import Means
 
 import warplens as wl
@@ -102,6 +103,23 @@ def test_a_server_shares_its_cluster_with_large_jobs_only(cluster):
         assert scheduling.client_for(None, None, lambda: 1e6) is None
         assert scheduling.client_for(None, 1, lambda: 1e12) is None
     assert scheduling.client_for(None, None, lambda: 1e12) is None
+
+
+def test_the_app_works_on_a_shared_cluster_and_outlives_it(cluster, rng, tmp_path, monkeypatch):
+    def answers():
+        visits = (Visit(path, page="explore", explore_view=view) for view in ("clusters", "review"))
+        return [(own.settle().verdict.sentence, own.verdict.problem) for own in visits]
+
+    def tasks():
+        return cluster.client.run_on_scheduler(lambda dask_scheduler: dask_scheduler.n_tasks)
+
+    np.save(path := tmp_path / "runs.npy", rng.normal(size=(20, 12, 2)).cumsum(axis=1))
+    monkeypatch.setattr(scheduling, "_WORTH_SHARING", 0)
+    alone, before = answers(), tasks()
+    with scheduling.connected(cluster.address) as client, scheduling.sharing(client):
+        assert answers() == alone and tasks() > before and all(own[0] for own in alone)
+        client.close()
+        assert answers() == alone
 
 
 def test_the_commands_take_a_scheduler(cluster, run):

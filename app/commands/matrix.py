@@ -27,7 +27,7 @@ from warplens.io import open_shards, writing
 from warplens.io.matrices import SUFFIXES, write_csv, write_matrix
 from warplens.names import as_flag
 from warplens.runtime import core_count
-from warplens.scheduling import connected
+from warplens.scheduling import connected, cores_of
 from warplens.search import MatrixJob
 
 _OUTPUT_HELP = "A .csv or .npy file, or a .zarr folder, which resumes. Default: print CSV."
@@ -60,7 +60,7 @@ def matrix(
         measure, runs, others = read(file, file_b, settings, reading)
         if in_blocks or estimate:
             job = MatrixJob(measure, runs, others)
-            cores = sum(client.nthreads().values()) if client else threads or core_count()
+            cores = cores_of(client) if client else threads or core_count()
             terminal.note(job.estimate.sentence(cores or 1))
             if output is not None and not estimate:
                 with terminal.progress():

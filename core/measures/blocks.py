@@ -11,7 +11,7 @@ from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
 from warplens.data.shards import Shard
 from warplens.progress import stage
-from warplens.scheduling import Call, Cluster
+from warplens.scheduling import Call, Cluster, cores_of
 
 WORK_PER_BLOCK = 4e9  # Cells of few dimensions, which take a second or two.
 MOST_PER_SHARD = 2048
@@ -94,7 +94,7 @@ def pairwise_on(
     """Shards hold equal work, however ragged the collection."""
     works = [np.cumsum([*map(work_of, side)]) for side in (xs, ys)]
     total = works[0][-1] * works[1][-1]
-    threads = max(sum(client.nthreads().values()), 1)
+    threads = max(cores_of(client), 1)
     count = max(total / WORK_PER_BLOCK, _BLOCKS_PER_THREAD * threads * (2 if ys is xs else 1))
     down = min(max(math.sqrt(count * works[0][-1] / works[1][-1]), 1), len(xs), count)
     rows = Side(lambda start, stop: xs[start:stop], even_edges(works[0], down))
