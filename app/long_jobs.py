@@ -1,13 +1,19 @@
 """Work that takes long enough to need a progress bar and a way to stop it."""
 
+import threading
 from collections.abc import Callable
 from typing import Any, Generic
 
 from warplens.app.components import Progress
 from warplens.app.jobs import Job, Result
 from warplens.app.state import ASIDE, State
+from warplens.runtime import cancellable
 
 STOPPED = "Stopped before there was an answer."
+
+# Python waits for the pool's threads before it runs `atexit`, so Ctrl-C would wait for the job.
+_exiting = threading.Event()
+vars(threading)["_register_atexit"](_exiting.set)
 
 
 class LongJob(Generic[Result]):
@@ -35,6 +41,7 @@ class LongJob(Generic[Result]):
         key = arguments if key is None else key
         self._is_stopped &= key == self._key
         self._key = key
+        work = cancellable(_exiting)(work)
         return None if self._is_stopped else self._job(work, *arguments, key=key)
 
     def draw(self) -> None:

@@ -5,6 +5,7 @@ import logging
 import re
 import shlex
 import subprocess
+import sys
 import threading
 import weakref
 from pkgutil import resolve_name
@@ -231,3 +232,18 @@ def test_two_visitors_open_a_page_that_neither_arrived_on(browser, visitor, tmp_
             each.page.get_by_role("heading", name="Two curves").wait_for()
         other.close()
         assert other.faults == []
+
+
+def test_a_long_job_does_not_hold_up_the_exit():
+    script = """
+import itertools, threading, time, unittest.mock
+from warplens.app.jobs import Job
+from warplens.app.long_jobs import LongJob
+from warplens.runtime import run_all
+started = threading.Barrier(3)
+tasks = itertools.chain([started.wait] * 2, itertools.repeat(lambda: time.sleep(0.01)))
+state = unittest.mock.Mock(new_job=lambda *_: Job(print, print))
+LongJob(state)(run_all, tasks, 2)
+started.wait()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=PATIENCE)
