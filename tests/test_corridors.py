@@ -67,7 +67,7 @@ def test_worked_entropy():
     assert_allclose(entropy(np.array([[2], [2], [1]])), 1.521928, atol=1e-6)
 
 
-@pytest.mark.parametrize("dim", [1, 2, 7])
+@pytest.mark.parametrize("dim", [1, 2, 7, 40])
 @pytest.mark.parametrize(("delta", "beta"), [(1, 0.01), (0.1, 10)])
 def test_partition_is_the_plain_one(dim, delta, beta):
     rng = np.random.default_rng(dim)
@@ -89,6 +89,7 @@ def test_partition_is_the_plain_one(dim, delta, beta):
         (2, (0.2, 1, 3), True),
         (3, (1, 0, 1), False),
         (12, (1, 0.3, 1), True),
+        (40, (1, 1, 1), False),
     ],
 )
 def test_filtered_grouping_is_the_plain_one(dim, weights, directed):

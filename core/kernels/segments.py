@@ -6,14 +6,14 @@ Lee, Han and Whang, "Trajectory clustering: a partition-and-group framework", 20
 import numpy as np
 
 from warplens.arrays import Bools, Floats, Ints
-from warplens.kernels.jit import borrowing_kernel, inline
+from warplens.kernels.jit import borrowing_kernel, inline, summing
 
 # A stretch of more steps than this is tried at every so many of its length, not at every step.
 TRIES_PER_STRETCH = 256
+_VECTORISED_DIMENSIONS = 32
 
 
-@inline
-def distance_parts(
+def _distance_parts(
     points: Floats, s: int, e: int, a: int, b: int, is_directed: bool
 ) -> tuple[float, float, float]:
     """The perpendicular, parallel and angle distance of the segment a→b from the line s→e."""
@@ -40,6 +40,18 @@ def distance_parts(
         np.sqrt(squared) * min(abs(u_a), abs(1 - u_a), abs(u_b), abs(1 - u_b)),
         np.sqrt(length if is_directed and u_b <= u_a else across),
     )
+
+
+_in_few, _in_many = inline(_distance_parts), summing(_distance_parts)
+
+
+@inline
+def distance_parts(
+    points: Floats, s: int, e: int, a: int, b: int, is_directed: bool
+) -> tuple[float, float, float]:
+    if points.shape[1] < _VECTORISED_DIMENSIONS:
+        return _in_few(points, s, e, a, b, is_directed)
+    return _in_many(points, s, e, a, b, is_directed)
 
 
 @inline
