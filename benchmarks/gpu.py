@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from functools import partial
 from importlib.util import find_spec
@@ -17,7 +18,8 @@ from warplens.runtime import core_count
 
 _CHECKS = Path(__file__).parent.parent / "tests" / "gpu_checks.py"
 _CORES = f"{core_count()} cores"
-_LOSSES = [(32, 128, 64), (256, 128, 64), (32, 512, 16), (32, 1024, 64)]
+_LOSSES = [(8, 64, 8), (32, 128, 64), (256, 128, 64), (32, 512, 16), (32, 1024, 64)]
+_LONG = 1.0  # Seconds. A job that takes longer on the CPU is timed just once.
 _FRESH = """
 import time, numpy as np, warplens as wl
 xs = np.random.default_rng(0).normal(size=({count}, 128, 64)).cumsum(axis=1)
@@ -31,13 +33,16 @@ def walks(count: int, steps: int, dim: int, seed: int = 0) -> np.ndarray:
     return np.random.default_rng(seed).normal(size=(count, steps, dim)).cumsum(axis=1)
 
 
-def on_both(measure: wl.Measure, job: str, *inputs: np.ndarray, rounds: int) -> tuple[float, float]:
-    """Seconds on the CPU and on the GPU, from arrays to arrays. Checking warms them up."""
-    jobs = {d: partial(getattr(measure.replace(device=d), job), *inputs) for d in ("cpu", "cuda")}
-    tolerance = 1e-9 if measure.precision == "float64" else 2e-4
-    np.testing.assert_allclose(jobs["cuda"](), jobs["cpu"](), tolerance)
-    seconds = fastest(jobs, rounds)
-    return seconds["cpu"], seconds["cuda"]
+def on_both(measure: wl.Measure, xs: np.ndarray) -> tuple[float, float]:
+    """Seconds for all pairs on the CPU and on the GPU, from arrays to arrays. They must agree."""
+    cpu, cuda = (measure.replace(device=device).pairwise for device in ("cpu", "cuda"))
+    cpu(xs[:20, :700])
+    start = time.perf_counter()
+    matrix = cpu(xs)
+    if (on_cpu := time.perf_counter() - start) < _LONG:
+        on_cpu = fastest({"cpu": partial(cpu, xs)}, rounds=2)["cpu"]
+    np.testing.assert_allclose(cuda(xs), matrix, 1e-9 if measure.precision == "float64" else 2e-4)
+    return on_cpu, fastest({"cuda": partial(cuda, xs)}, rounds=2)["cuda"]
 
 
 def ratio(job: str, rival: str, theirs: float, ours: float, target: float = 0) -> Row:
@@ -48,9 +53,16 @@ def ratio(job: str, rival: str, theirs: float, ours: float, target: float = 0) -
 def all_pairs() -> Iterator[Row]:
     xs = walks(2000, 128, 64)
     for precision, target in ("float64", 5), ("float32", 10):
-        seconds = on_both(wl.DTWMeasure(precision=precision), "pairwise", xs, rounds=2)
+        seconds = on_both(wl.DTWMeasure(precision=precision), xs)
         job = f"All pairs of 2,000 × 128 × 64, {precision}"
         yield ratio(job, _CORES, *seconds, target)
+        one = partial(
+            wl.DTWMeasure(precision=precision, device="cpu").pairwise, xs[:100], threads=1
+        )
+        pace = fastest({"one": one}, rounds=2)["one"] / (4950 * 128**2) * 1e9
+        yield Row(
+            f"The same on one of those cores, {precision}", f"{pace:.2g} ns a cell", "none", True
+        )
 
 
 def losses() -> Iterator[Row]:
@@ -82,19 +94,19 @@ def elsewhere() -> Iterator[Row]:
     dtw = wl.DTWMeasure()
     for name, measure, shape in [
         ("DTW", dtw, (4000, 32, 2)),
-        ("DTW", dtw, (3000, 128, 2)),
-        ("DTW", dtw, (400, 1024, 2)),
-        ("DTW", dtw, (1500, 100, 12)),
-        ("DTW", dtw, (300, 128, 768)),
-        ("DTW in a band of 10", wl.DTWMeasure(window=10), (1500, 128, 64)),
-        ("DTW under cityblock", wl.DTWMeasure(local_metric="cityblock"), (800, 128, 64)),
+        ("DTW", dtw, (2000, 128, 2)),
+        ("DTW", dtw, (200, 1024, 2)),
+        ("DTW", dtw, (1000, 100, 12)),
+        ("DTW", dtw, (200, 128, 768)),
+        ("DTW in a band of 10", wl.DTWMeasure(window=10), (1000, 128, 64)),
+        ("DTW under cityblock", wl.DTWMeasure(local_metric="cityblock"), (500, 128, 64)),
         ("Soft-DTW", wl.SoftDTWMeasure(), (1000, 128, 2)),
-        ("TWED", wl.TWEDMeasure(), (1500, 128, 3)),
+        ("TWED", wl.TWEDMeasure(), (1000, 128, 3)),
     ]:
-        seconds = on_both(measure, "pairwise", walks(*shape), rounds=1)
+        seconds = on_both(measure, walks(*shape))
         yield ratio("{}, all pairs of {:,} × {:,} × {}".format(name, *shape), _CORES, *seconds)
     for steps, dim in (128, 2), (16_000, 2), (4000, 768):
-        seconds = on_both(dtw, "distance", *walks(2, steps, dim), rounds=1)
+        seconds = on_both(dtw, walks(2, steps, dim))
         yield ratio(f"DTW, one pair of {steps:,} × {dim}", "one core", *seconds)
 
 
@@ -106,8 +118,8 @@ def fresh_processes() -> Iterator[Row]:
         return float(subprocess.run(command, capture_output=True, check=True).stdout)
 
     yield Row("Starting the GPU", f"{seconds('cuda', 3) - seconds('cpu', 3):.2g} s", "none", True)
-    job = "All pairs of 3,000 × 128 × 64 under `auto`, in a fresh process"
-    yield ratio(job, _CORES, seconds("cpu", 3000), seconds("auto", 3000), 1)
+    job = "All pairs of 1,800 × 128 × 64 under `auto`, in a fresh process"
+    yield ratio(job, _CORES, seconds("cpu", 1800), seconds("auto", 1800), 1)
 
 
 def main() -> int:

@@ -1,6 +1,7 @@
 """Soft-DTW as a loss for PyTorch."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -98,15 +99,18 @@ class SoftDTWLoss(nn.Module):  # type: ignore[misc]
         return Terms(*(term.to(kind).to(x[0].device) for term in (shape, timing)))
 
     def _shape(self, x: Ragged, y: Ragged) -> Tensor:
-        total = self._totals(x, y)
-        return total - (self._totals(x, x) + self._totals(y, y)) / 2 if self.divergence else total
+        if not self.divergence:
+            return self._totals((x, y))[0]
+        across, of_x, of_y = self._totals((x, y), (x, x), (y, y))
+        return across - (of_x + of_y) / 2
 
-    def _totals(self, x: Ragged, y: Ragged) -> Tensor:
+    def _totals(self, *batches: tuple[Ragged, Ragged]) -> Sequence[Tensor]:
         rule = WindowRule() if self.window is None else self.window.rule
-        for k in np.flatnonzero(x.lengths * y.lengths > MOST_EXPECTED_CELLS):
-            ranges = pair_ranges(rule, x.lengths[k], y.lengths[k], NO_TIMES, NO_TIMES)
-            check_expected_cells(int(np.diff(ranges[:, : x.lengths[k]], axis=0).sum()))
-        return soft_totals(x, y, float(self.gamma), rule)
+        for x, y in batches:
+            for k in np.flatnonzero(x.lengths * y.lengths > MOST_EXPECTED_CELLS):
+                ranges = pair_ranges(rule, x.lengths[k], y.lengths[k], NO_TIMES, NO_TIMES)
+                check_expected_cells(int(np.diff(ranges[:, : x.lengths[k]], axis=0).sum()))
+        return soft_totals(batches, float(self.gamma), rule)
 
     def _sides(self, x: Batch, y: Batch, *lengths: ArrayLike | None) -> tuple[Ragged, Ragged, Any]:
         """With the number type of the result."""

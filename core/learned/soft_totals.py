@@ -1,5 +1,6 @@
 """The one place where tensors meet the kernels, which run in float64."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -33,8 +34,22 @@ def _stays_on_gpu(states: Tensor) -> bool:
     return bool(states.is_cuda) and has_cuda_extra()
 
 
-def soft_totals(x: Ragged, y: Ragged, gamma: float, window: WindowRule) -> Tensor:
-    """Soft-DTW of each pair, differentiable once in both sides' states."""
+def soft_totals(
+    batches: Sequence[tuple[Ragged, Ragged]], gamma: float, window: WindowRule
+) -> Sequence[Tensor]:
+    """Soft-DTW of each pair of some equal batches, differentiable once in both sides' states."""
+    if len(batches) == 1 or not _stays_on_gpu(batches[0][0].states):
+        return [_totals(x, y, gamma, window) for x, y in batches]
+    x, y = map(_joined, zip(*batches, strict=True))  # A GPU spends most of its time on starting.
+    return [*_totals(x, y, gamma, window).chunk(len(batches))]
+
+
+def _joined(parts: Sequence[Ragged]) -> Ragged:
+    states, lengths = zip(*parts, strict=True)
+    return Ragged(torch.cat(states), np.concatenate(lengths))
+
+
+def _totals(x: Ragged, y: Ragged, gamma: float, window: WindowRule) -> Tensor:
     is_wanted = torch.is_grad_enabled() and (x.states.requires_grad or y.states.requires_grad)
     lengths = np.stack([x.lengths, y.lengths], axis=1)
     return _SoftTotals.apply(x.states, y.states, lengths, gamma, window, is_wanted)

@@ -43,7 +43,7 @@ def is_fast_in_float64() -> bool:
 
 
 def power(problem: Problem, rule: Rule, x: Curve, state_bytes: float) -> float:
-    """The GPU's, as a share of an H200's. Zero if it lacks room, or is slow in float64."""
+    """The GPU's, as a share of an H100's. Zero if it lacks room, or is slow in float64."""
     try:
         if not is_fast_in_float64():
             return 0.0

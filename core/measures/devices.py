@@ -16,9 +16,9 @@ from warplens.measures.problem import Problem
 from warplens.measures.table import Table
 from warplens.runtime import core_count
 
-# Seconds, from `python -m benchmarks.gpu`. Those of the CPU are for one core and the quickest rule.
+# Seconds of DTW, the rule that gains least: on one quick core, and on an H100 (`benchmarks.gpu`).
 _CPU_CELL, _CPU_DIMENSION = 2e-10, 3e-11
-_GPU_START, _GPU_PAIR, _GPU_CELL, _GPU_DIMENSION = 4.0, 3e-8, 5e-12, 8e-14
+_GPU_START, _GPU_PAIR, _GPU_CELL, _GPU_DIMENSION = 2.0, 4e-8, 8e-12, 9e-14
 _MARGIN = 2
 _TILE = 64  # The GPU computes costs in whole squares of this side.
 _FEWEST_PAIRS = 512
@@ -68,9 +68,9 @@ def gpu_wins(problem: Problem, rule: Rule, xs: list[Curve], ys: list[Curve]) -> 
         return False
     tiled = math.prod(np.ceil(side / _TILE).sum() * _TILE for side in (n, m))
     cells = share * tiled * min(inside + 2 * _TILE / m.mean(), 1)
-    on_h200 = cells * (_GPU_CELL + _GPU_DIMENSION * dim)
+    on_h100 = cells * (_GPU_CELL + _GPU_DIMENSION * dim)
     try:
         power = gpu().power(problem, rule, x, state_bytes=16 * share * (n.sum() + m.sum()) * dim)
     except InputError:
         return False
-    return bool(_MARGIN * on_h200 < spare * power)
+    return bool(_MARGIN * on_h100 < spare * power)
