@@ -53,16 +53,13 @@ def ratio(job: str, rival: str, theirs: float, ours: float, target: float = 0) -
 def all_pairs() -> Iterator[Row]:
     xs = walks(2000, 128, 64)
     for precision, target in ("float64", 5), ("float32", 10):
-        seconds = on_both(wl.DTWMeasure(precision=precision), xs)
+        measure = wl.DTWMeasure(precision=precision, device="cpu")
+        seconds = on_both(measure, xs)
         job = f"All pairs of 2,000 × 128 × 64, {precision}"
         yield ratio(job, _CORES, *seconds, target)
-        one = partial(
-            wl.DTWMeasure(precision=precision, device="cpu").pairwise, xs[:100], threads=1
-        )
-        pace = fastest({"one": one}, rounds=2)["one"] / (4950 * 128**2) * 1e9
-        yield Row(
-            f"The same on one of those cores, {precision}", f"{pace:.2g} ns a cell", "none", True
-        )
+        alone = partial(measure.pairwise, xs[:100], threads=1)
+        pace = fastest({"alone": alone}, rounds=2)["alone"] / (4950 * 128**2) * 1e9
+        yield Row(f"One of those cores, {precision}", f"{pace:.2g} ns a cell", "none", True)
 
 
 def losses() -> Iterator[Row]:
@@ -117,7 +114,8 @@ def fresh_processes() -> Iterator[Row]:
         command = [sys.executable, "-c", _FRESH.format(count=count, device=device)]
         return float(subprocess.run(command, capture_output=True, check=True).stdout)
 
-    yield Row("Starting the GPU", f"{seconds('cuda', 3) - seconds('cpu', 3):.2g} s", "none", True)
+    start = min(seconds("cuda", 3), seconds("cuda", 3))  # The first may have to compile.
+    yield Row("A tiny job on the GPU, in a fresh process", f"{start:.2g} s", "none", True)
     job = "All pairs of 1,800 × 128 × 64 under `auto`, in a fresh process"
     yield ratio(job, _CORES, seconds("cpu", 1800), seconds("auto", 1800), 1)
 
