@@ -69,6 +69,12 @@ def test_a_cluster_gives_the_local_matrix(cluster, runs, monkeypatch):
         )
 
 
+def test_only_the_workers_embed(cluster, runs, monkeypatch):
+    expected = Means().pairwise(runs)
+    monkeypatch.setattr(Means, "_embed", None)
+    np.testing.assert_allclose(Means().pairwise(runs, client=cluster.client), expected, 1e-9, 1e-12)
+
+
 def test_a_cluster_finds_the_local_neighbours(cluster, runs):
     index = wl.Index(runs, wl.DTWMeasure(local_metric="standardized").fit(runs))
     for job in (

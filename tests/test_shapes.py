@@ -34,7 +34,7 @@ def plain_pointwise(a, b, resample, metric):
 def test_pointwise_on_any_clocks_and_masks(resample, metric, rng, monkeypatch):
     monkeypatch.setattr(pointwise, "_NUMBERS_PER_BLOCK", 200)
     runs = []
-    for k, n in enumerate(rng.integers(3, 7, 18)):
+    for k, n in enumerate([*rng.integers(3, 7, 17), 90]):
         times = [np.arange(n) - 1, np.r_[-rng.random(), rng.random(n - 1).cumsum()], None]
         mask = (rng.random(n) < 0.7) | (np.arange(n) % (n - 1) == 0)
         clock = times[k % (2 if resample == "elapsed" else 3)]

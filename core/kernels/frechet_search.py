@@ -2,25 +2,27 @@
 interrupted now and then, and a kernel drives the same code on short ones."""
 
 import math
-from typing import NamedTuple, Protocol
+from collections.abc import Callable
+from typing import Any
 
+import numba
 import numpy as np
 
 from warplens.arrays import Floats, Ints
 from warplens.kernels.frechet_geometry import TILE, Curves, prepare
 from warplens.kernels.frechet_sweep import FIELDS, MONOTONE, RELAXED, SCRATCH_SHAPE, Notes, sweep
-from warplens.kernels.jit import compiled_methods, helper, kernel, variable
+from warplens.kernels.jit import kernel, variable
 from warplens.kernels.lanes import LANES
 
 TOLERANCE = 1e-11  # Relative, on squared leashes.
 SAFE_SQUARES = 1e-30, 1e30  # Curves of any other size must be scaled.
 
-
-class Diagram(Protocol):
-    def sweep(self, mode: int, level: float, cap: float) -> float: ...
+Sweep = Callable[[Any, int, float, float], float]  # Takes a diagram, a mode, a level and a cap.
 
 
-def squared_distance(diagram: Diagram, longest: float, lower: float, upper: float) -> float:
+def squared_distance(
+    across: Sweep, diagram: Any, longest: float, lower: float, upper: float
+) -> float:
     """From the three numbers of `prepare`, it climbs through critical values from below.
 
     Letting paths go back within a segment gives the first in one quick sweep (the vertex–edge
@@ -28,7 +30,7 @@ def squared_distance(diagram: Diagram, longest: float, lower: float, upper: floa
     raises it; one or two usually suffice.
     """
     if lower < upper:
-        lower = min(diagram.sweep(RELAXED, lower, upper), upper)
+        lower = min(across(diagram, RELAXED, lower, upper), upper)
         # Waiting instead of going back lengthens the leash by one segment at most.
         upper = min(upper, (math.sqrt(lower) + math.sqrt(longest)) ** 2)
 
@@ -38,7 +40,7 @@ def squared_distance(diagram: Diagram, longest: float, lower: float, upper: floa
         # Halving the bracket now and then bounds the number of sweeps on any input.
         level = lower * (1 + TOLERANCE) if probes % 4 else (lower + upper) / 2
         cap = level if probes == 2 else upper  # Cheaper, when success is all but certain.
-        needed = diagram.sweep(MONOTONE, level, cap)
+        needed = across(diagram, MONOTONE, level, cap)
         if needed <= level:
             upper = level
         else:
@@ -46,21 +48,18 @@ def squared_distance(diagram: Diagram, longest: float, lower: float, upper: floa
     return lower
 
 
-class _ShortDiagram(NamedTuple):
-    curves: Curves
-    front: Floats
-    scratch: Floats
-    notes: Notes
-
-    def sweep(self, mode: int, level: float, cap: float) -> float:
-        curves, front, scratch, notes = self
-        box = variable(0), curves.n - 1, curves.n, len(curves.points) - 1
-        return sweep(curves, front, scratch, box, variable(mode), level, cap, notes)
+# Pasted into their caller: as helpers, each would have the whole sweep optimised once more.
+_pasted: Any = numba.njit(inline="always")
+_search = _pasted(squared_distance)
 
 
-# As a decorator, it would tie every kernel's cache to these files. Only this one calls the method.
-compiled_methods(_ShortDiagram)
-_compiled_search = helper(squared_distance)
+def _sweep_whole(diagram: Any, mode: int, level: float, cap: float) -> float:
+    curves, front, scratch, notes = diagram
+    box = variable(0), curves.n - 1, curves.n, len(curves.points) - 1
+    return sweep(curves, front, scratch, box, variable(mode), level, cap, notes)
+
+
+_across = _pasted(_sweep_whole)
 
 
 @kernel
@@ -85,6 +84,6 @@ def short_distances(x: Floats, ys: Floats, offsets: Ints) -> Floats:
         longest, ends, greedy = prepare(curves)
         if SAFE_SQUARES[0] < longest + greedy < SAFE_SQUARES[1]:
             front = np.empty((FIELDS, len(curves.points)))
-            diagram = _ShortDiagram(curves, front, scratch, no_notes)
-            distances[k] = math.sqrt(_compiled_search(diagram, longest, ends, greedy))
+            diagram = curves, front, scratch, no_notes
+            distances[k] = math.sqrt(_search(_across, diagram, longest, ends, greedy))
     return distances

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from warplens.arrays import Floats
-from warplens.kernels.jit import kernel
+from warplens.kernels.jit import kernel, variable
+from warplens.kernels.norms import between
 
 
 @kernel
@@ -16,6 +17,15 @@ def skip_sides(prices: Floats, open_begin: bool) -> Floats:
         total += prices[i]
         sides[i, 0], sides[i, 2] = prices[i], 0.0 if open_begin else total
     return sides
+
+
+@kernel
+def gap_sides(norm: int, points: Floats, gap: Floats, open_begin: bool) -> Floats:
+    """`skip_sides` where a state's price is its distance to the gap point."""
+    prices = np.empty(len(points))
+    for i in range(len(points)):
+        prices[i] = between(norm, points, i, gap, variable(0))
+    return skip_sides(prices, open_begin)
 
 
 @kernel

@@ -78,10 +78,8 @@ def group_ends(
         for i in range(len(xs.offsets) - 1):
             start, stop = xs.offsets[i], xs.offsets[i + 1]
             if stop - start != n or len(xs.times):
-                n, t = stop - start, xs.times[start:stop]
-                for pair in range(pairs):
-                    begin, end = offsets[min(pair, count - 1)], offsets[min(pair + 1, count)]
-                    fill_ranges(window, n, end - begin, t, ys.times[begin:end], ranges, pair, pairs)
+                n = stop - start
+                _fill_group_ranges(window, xs, i, ys.times, offsets, ranges)
             if means is not None:
                 for lane in range(LANES):
                     rule.algebra.means[lane] = means[i, first + min(lane % GROUP, count - 1)]
@@ -93,17 +91,35 @@ def group_ends(
             while row < n and not (row and _is_hopeless(edge, grid, row - 1, bars)):
                 sweep(rule, costs, grid, row, min(row + height, n), edge, INTERLEAVED, no_trace)
                 row += height
-
-            for j in range(count):
-                # Left of the last row's range, the edge still holds earlier rows.
-                leftmost = max(ranges[0, (n - 1) * GROUP + j] - window.skips, 0.0)
-                for k in range(out.shape[3]):
-                    last = offsets[j + 1] - offsets[j] - out.shape[3] + k
-                    at, is_reached = (MARGIN + last) * GROUP + j, last >= leftmost and row >= n
-                    for channel in range(len(out)):
-                        source = min(channel, len(edge) - 1)
-                        out[channel, i, first + j, k] = edge[source, at] if is_reached else inf
+            _read_ends(edge, grid, n, row >= n, offsets, i, first, out)
         column += width
+
+
+@helper
+def _fill_group_ranges(
+    window: WindowRule, xs: Stack, i: int, clocks: Floats, offsets: Ints, ranges: Floats
+) -> None:
+    """Spare pairs repeat the last."""
+    start, stop, count = xs.offsets[i], xs.offsets[i + 1], len(offsets) - 1
+    for pair in range(GROUP):
+        begin, end = offsets[min(pair, count - 1)], offsets[min(pair + 1, count)]
+        t, s = xs.times[start:stop], clocks[begin:end]
+        fill_ranges(window, stop - start, end - begin, t, s, ranges, pair, variable(GROUP))
+
+
+@helper
+def _read_ends(
+    edge: Floats, grid: Grid, n: int, is_whole: bool, offsets: Ints, i: int, first: int, out: Floats
+) -> None:
+    for j in range(len(offsets) - 1):
+        # Left of the last row's range, the edge still holds earlier rows.
+        leftmost = max(grid.ranges[0, (n - 1) * GROUP + j] - grid.skips, 0.0)
+        for k in range(out.shape[3]):
+            column = offsets[j + 1] - offsets[j] - out.shape[3] + k
+            at, is_reached = (MARGIN + column) * GROUP + j, is_whole and column >= leftmost
+            for channel in range(len(out)):
+                source = min(channel, len(edge) - 1)
+                out[channel, i, first + j, k] = edge[source, at] if is_reached else inf
 
 
 @helper

@@ -21,7 +21,7 @@ from warplens.runtime import check_cancelled
 NO_LIMITS: Floats = np.empty(0)
 _TASK_WORK = 2**25
 _TILE_CELLS = 2**19
-_BUFFERED_CELLS, _BUFFERED_SHARE = 2**14, 0.5  # Of a pair, and of the time without a buffer.
+_BUFFERED_CELLS, _BUFFERED_SHARE = 2**12, 0.5  # Of a pair, and of the time without a buffer.
 _CACHED_NUMBERS, _SPILLING_SLOWDOWN = 2**17, 5  # Fused costs need a group's states in the cache.
 
 # Takes the positions of some xs and ys, and their last rows as (channel, x, y, column).
@@ -89,11 +89,8 @@ class Batches:
         return len(members) * len(others)
 
     def _fused(self, members: range, others: range) -> Floats:
-        norm, n, m = (
-            self._problem.metric.norm,
-            _length(self._xs, members[-1]),
-            _length(self._ys, others[-1]),
-        )
+        norm = self._problem.metric.norm
+        n, m = _length(self._xs, members[-1]), _length(self._ys, others[-1])
         assert norm is not None
         costs = new_batch(norm, self._dim, n, m, self._may_buffer and n * m <= _BUFFERED_CELLS)
         return self._ends(costs, members, others)

@@ -156,10 +156,8 @@ class DTWMeasure(warping.WarpingMeasure):
     def _least_mean(self, x: Curve, y: Curve) -> Correspondence:
         """The cheapest path once the least mean is taken off every cost."""
         total, length = self._total(x, y)
-        shifted, table = (
-            self._favouring_length(float(total / length)),
-            self._table(self._problem, x, y),
-        )
+        shifted = self._favouring_length(float(total / length))
+        table = self._table(self._problem, x, y)
         x, y = shifted._equip(x), shifted._equip(y)
         found = shifted._warp(Table(self._problem, x, y, (table.opens, table.closes)), x, y)
         ledger = self._ledger(found.positions.astype(np.int64), found.costs, len(y.points))

@@ -8,7 +8,6 @@ import numpy as np
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory
 from warplens.errors import InputError
-from warplens.kernels.preparing import skip_sides
 from warplens.kernels.windows import WindowRule
 from warplens.measures.curve import Curve
 from warplens.measures.elastic import ElasticMeasure
@@ -64,6 +63,3 @@ class BorderedEditMeasure(EditMeasure):
     def _check_paths_exist(self, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) -> None:
         if self._needs_times:
             require_times([*xs, *ys])
-
-    def _with_skip_prices(self, curve: Curve, prices: Floats) -> Curve:
-        return curve.with_sides(skip_sides(prices, self._boundary.open_begin))

@@ -1,5 +1,6 @@
 """Edit distance with real penalty."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from warplens.data.trajectory import unchecked
 from warplens.declared import Numbers
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra
+from warplens.kernels.preparing import gap_sides, skip_sides
 from warplens.kernels.rules import RealEdit, Rule
 from warplens.measures.curve import Curve
 from warplens.measures.edits import BorderedEditMeasure
@@ -36,17 +38,23 @@ class ERPMeasure(BorderedEditMeasure):
         return RealEdit(algebra)
 
     def _equip(self, curve: Curve) -> Curve:
-        gaps = self._gap_point(curve).repeat(len(curve.points), 0)
-        return self._with_skip_prices(curve, self.local_metric.between(curve.points, gaps))
+        metric, points, gap = self.local_metric, curve.points, self._gap_point(curve)
+        if metric.norm is not None:
+            return curve.with_sides(gap_sides(metric.norm, points, gap, self._boundary.open_begin))
+        prices = metric.between(points, gap.repeat(len(points), 0))
+        return curve.with_sides(skip_sides(prices, self._boundary.open_begin))
+
+    @cached_property
+    def _gap(self) -> Floats:
+        return np.array([self.gap])
 
     def _gap_point(self, curve: Curve) -> Floats:
         dim = curve.points.shape[1] if curve.trajectory is None else curve.trajectory.dim
-        if len(self.gap) not in (1, dim):
+        if self._gap.size not in (1, dim):
             raise InputError(
                 f"gap has {len(self.gap)} numbers, but the states have {dim} dimensions."
             )
-        point = np.empty((1, dim))
-        point[0] = self.gap
+        point = self._gap.repeat(dim // self._gap.size, 1)
         if curve.trajectory is None or isinstance(self.local_metric, PlainMetric):
             return point
         at_rest = _at_rest(point, curve.trajectory)

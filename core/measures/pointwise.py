@@ -102,9 +102,8 @@ class PointwiseMeasure(Measure):
         metric = self.local_metric
         if isinstance(metric, SphericalMetric):
             return ANGLE, metric.radius
-        return (
-            (metric.norm, 1.0) if metric.is_euclidean or isinstance(metric, PlainMetric) else None
-        )
+        is_linear = metric.is_euclidean or isinstance(metric, PlainMetric)
+        return (metric.norm, 1.0) if is_linear else None
 
     def _tasks(self, xs: list[Curve], ys: list[Curve], matrix: Floats) -> Iterator[Task]:
         members = [_trajectory(each) for each in (*xs, *ys)]
@@ -127,7 +126,7 @@ class PointwiseMeasure(Measure):
                     matrix[j, i] = values
             return len(i)
 
-        pairs = 1 + _NUMBERS_PER_BLOCK // (2 * moments.usual_size)
+        pairs = 1 + _NUMBERS_PER_BLOCK // int(2 * moments.sizes.mean())
         height = min(math.isqrt(pairs), len(xs))
         for top in range(0, len(xs), height):
             rows = np.arange(top, min(top + height, len(xs)))
@@ -204,9 +203,12 @@ class _Moments:
         self._curves, self._clocks = curves, _clocks([*map(_trajectory, curves)])
         self._cost = measure._kernel_cost
         self._points = np.concatenate([each.points for each in curves]) if self._cost else None
-        self.usual_size = len(self._clocks.steps) // len(curves) * curves[0].points.shape[1]
+        self.sizes = np.array([each.points.size for each in curves])
 
     def means(self, pairs: Ints) -> Floats:
+        if len(pairs) > 1 and self.sizes[pairs].sum() > 2 * _NUMBERS_PER_BLOCK:  # Some are long.
+            check_cancelled()
+            return np.concatenate([*map(self.means, np.array_split(pairs, 2))])
         positions, offsets, _ = pair_grids(self._wanted, self._clocks, pairs)
         if self._cost and self._points is not None:
             (norm, unit), starts = self._cost, self._clocks.offsets

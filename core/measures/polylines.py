@@ -54,7 +54,9 @@ def frechet_distance(x: Floats, y: Floats) -> float:
     """δ(x, y) to a relative 10⁻¹¹, in linear memory."""
     check_cells(len(x) * len(y))
     diagram = _Diagram(x, y)
-    square = squared_distance(diagram, diagram.longest, diagram.ends, diagram.greedy)
+    square = squared_distance(
+        _Diagram.sweep, diagram, diagram.longest, diagram.ends, diagram.greedy
+    )
     return math.sqrt(square) / diagram.scale
 
 

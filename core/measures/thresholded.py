@@ -13,6 +13,7 @@ from warplens.data import CollectionLike, as_trajectories
 from warplens.declared import price
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra, ShortestLeastSum
+from warplens.kernels.preparing import skip_sides
 from warplens.kernels.rules import CountedEdit, Rule
 from warplens.kernels.windows import SHARED_CLOCK, STRAIGHT, WindowRule
 from warplens.measures.boundaries import only_closed
@@ -23,6 +24,7 @@ from warplens.measures.problem import Problem
 # In one normal dimension, this share of pairs lies within the customary quarter of a deviation.
 _SUGGESTED_SHARE = 0.14
 _SAMPLED_TRAJECTORIES, _SAMPLED_STATES = 256, 512
+_SHORT = 256
 
 
 class ThresholdedMeasure(BorderedEditMeasure):
@@ -89,7 +91,18 @@ class ThresholdedMeasure(BorderedEditMeasure):
         return CountedEdit(algebra, self._threshold, self.mismatch)
 
     def _equip(self, curve: Curve) -> Curve:
-        return self._with_skip_prices(curve, np.ones(len(curve.points)))
+        count = len(curve.points)
+        return curve.with_sides(
+            self._short_sides[:count] if count <= _SHORT else self._sides(count)
+        )
+
+    def _sides(self, count: int) -> Floats:
+        return skip_sides(np.ones(count), self._boundary.open_begin)
+
+    @cached_property
+    def _short_sides(self) -> Floats:
+        """All short curves share them, since making them would take as long as their sweep."""
+        return self._sides(_SHORT)
 
     def _pair_prices(self, x: Curve, y: Curve, pairs: Ints, costs: Floats) -> Floats:
         return np.where(costs <= self.epsilon, 0.0, self.mismatch)
