@@ -69,10 +69,12 @@ def test_a_cluster_gives_the_local_matrix(cluster, runs, monkeypatch):
         )
 
 
-def test_only_the_workers_embed(cluster, runs, monkeypatch):
-    expected = Means().pairwise(runs)
+def test_embedding_is_left_to_the_cluster_but_checking_is_not(cluster, runs, monkeypatch):
     monkeypatch.setattr(Means, "_embed", None)
-    np.testing.assert_allclose(Means().pairwise(runs, client=cluster.client), expected, 1e-9, 1e-12)
+    monkeypatch.setattr("warplens.measures.base.pairwise_on", lambda *_: "sent")
+    assert Means().pairwise(runs, client=cluster.client) == "sent"
+    with pytest.raises(wl.InputError, match="dimensions"):
+        Means().pairwise([*runs, np.zeros((4, 3))], client=cluster.client)
 
 
 def test_a_cluster_finds_the_local_neighbours(cluster, runs):
