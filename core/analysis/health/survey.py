@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -41,7 +42,9 @@ class Survey:
 
     def quantiles(self, values: Floats, share: float, fewest: int = 1) -> Floats:
         """For each trajectory, of its rows that are not NaN; NaN if those are too few."""
-        ordered = values[np.lexsort((values, self.owners))]
+        ordered = values.copy()  # Many small sorts stay in the cache, unlike one of all rows.
+        for start, stop in pairwise(self.bounds.tolist()):
+            ordered[start:stop].sort()
         counts = np.bincount(self.owners[~np.isnan(values)], minlength=len(self.runs))
         places = self.bounds[:-1] + (share * (counts - 1).clip(0)).astype(np.int64)
         return np.where(counts >= fewest, ordered[places], np.nan)
