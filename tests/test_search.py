@@ -1,5 +1,6 @@
 import json
 from itertools import product
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from warplens.measures.candidates import Candidates
 from warplens.measures.embedding import EmbeddingMeasure
 from warplens.measures.scanner import Scanner
 from warplens.search.bounds import Bounds
+from warplens.search.cascade import scanned
 from warplens.search.envelopes import envelopes, has_envelopes
 
 CLOCK = wl.TimestampWindow(max_delta=0.45, clock="start")
@@ -130,7 +132,7 @@ def test_neighbours_among_many_equal_a_full_scan(metric, rng, monkeypatch):
     runs = [each[: rng.integers(2, 61)] for each in smooth_routes(rng, 2400)]
     runs[::100] = [np.repeat(each, 30, axis=0) for each in runs[::100]]
     measure = wl.DTWMeasure(local_metric=metric, normalize="path_length")
-    found = wl.Index(runs, measure).query(runs[::40], 3, threads=1)
+    found = wl.Index(runs, measure, bounds=["ends", "envelopes"]).query(runs[::40], 3, threads=1)
     for each in zip(*found, measure.pairwise(runs[::40], runs), strict=True):
         assert_same_ranking(*each)
 
@@ -160,6 +162,18 @@ def test_bounds_rule_out_most(measure, bound, rng):
     found = wl.Index(runs, measure, bounds=[bound]).search([runs[5] + 0.01, runs[9] + 0.01], k=1)
     assert np.concatenate(found.indices).tolist() == [5, 9]
     assert found.pruning_power > 0.9
+
+
+def test_many_queries_skip_the_bounds_only_where_those_rule_out_little(rng):
+    measure = wl.DTWMeasure()
+    for runs, pays in (smooth_routes(rng, 500), True), (rng.normal(size=(200, 40, 24)), False):
+        index = wl.Index(runs, measure)
+        with patch("warplens.search.index.scanned", wraps=scanned) as scan:
+            index.query(runs[:2], 2)
+            found = index.query(runs[:32], 2)
+        assert scan.call_count == (0 if pays else 1)
+        for each in zip(*found, measure.pairwise(runs[:32], runs), strict=True):
+            assert_same_ranking(*each)
 
 
 def against_first(scanner, states):

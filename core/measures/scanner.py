@@ -79,13 +79,17 @@ class Scanner:
             values[np.repeat(are_brief, candidates.counts)] = brief
         return values
 
+    @property
+    def scans_in_batches(self) -> bool:
+        return isinstance(self.measure, ElasticMeasure) and self.measure._one_sweep
+
     def is_quick_to_scan(self, queries: Sequence[Curve]) -> bool:
         """Whether all distances of a query take less time than it would to rule some out."""
-        if not (isinstance(self.measure, ElasticMeasure) and self.measure._one_sweep):
+        if not self.scans_in_batches:
             return False
         numbers = sum(len(each.points) for each in queries) * max(queries[0].points.shape[1], 4)
         is_small = numbers * int(self.lengths.sum()) < _QUICK_SCAN * len(queries)
-        return is_small or self.measure._on_gpu
+        return is_small or self.measure.values()["device"] == "cuda"
 
     def scan(self, queries: list[Curve], threads: int | None) -> Floats:
         matrix = np.zeros((len(queries), len(self.curves)))

@@ -18,6 +18,7 @@ from warplens.search.bounds import Bound
 _FIRST_BATCH, _LARGEST_BATCH = 4 * GROUP, 512
 _SHARED_BATCH = 256  # Smaller ones are not worth waking other threads for.
 _BOUNDS_AT_ONCE, _SCANNED_AT_ONCE = 2**15, 2**20
+_QUERIES_PER_SCAN = 128  # Progress shows only between scans.
 _SCOUTED_SHARE = 0.005
 
 
@@ -134,7 +135,8 @@ def scanned(
     scanner: Scanner, queries: Sequence[Curve], k: int, radii: Sequence[float], threads: int
 ) -> Iterator[Found]:
     """The same answers without any bound, for many queries at once."""
-    count, last = _SCANNED_AT_ONCE // len(scanner.curves) + 1, min(k, len(scanner.curves)) - 1
+    count = min(_SCANNED_AT_ONCE // len(scanner.curves) + 1, _QUERIES_PER_SCAN)
+    last = min(k, len(scanner.curves)) - 1
     for start in range(0, len(queries), count):
         part = list(queries[start : start + count])
         for query, row, radius in zip(

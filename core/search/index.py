@@ -33,6 +33,8 @@ from warplens.search.shortlists import Shortlists
 _RECALL_QUERIES = 20
 _QUERIES_PER_BLOCK, _PAIRS_PER_BLOCK, _WORK_PER_BLOCK = 64, 2**19, 2**33
 _BLOCKS_PER_THREAD = 4
+_QUERIES_PER_TRIAL, _MOST_TRIALS = 16, 8
+_STEPS_TO_FETCH = 120  # Laying out a member for one query alone takes as long as so many rows.
 _COMPUTED = 0.02  # A usual share of all cells.
 
 
@@ -215,7 +217,7 @@ class Index:
     ) -> list[Found]:
         threads = core_count() if threads is None else as_count("threads", threads, 1)
         found = dict[int, Found]()
-        if self._chosen is None and not is_rough and self._scanner.is_quick_to_scan(curves):
+        if self._chosen is None and not is_rough and self._scans_sooner(curves, k, radii):
             with stage("Searching", len(curves)) as advance:
                 for at, each in enumerate(scanned(self._scanner, curves, k, radii, threads)):
                     found[at] = each
@@ -245,6 +247,23 @@ class Index:
         with stage("Searching", len(curves)) as advance:
             run_all((partial(answer, block) for block in blocks), min(threads, len(blocks)))
         return [found[at] for at in range(len(curves))]
+
+    def _scans_sooner(self, queries: Sequence[Curve], k: int, radii: Sequence[float]) -> bool:
+        """Whether all distances take less time than ruling some out. A few queries may tell."""
+        scanner = self._scanner
+        if scanner.is_quick_to_scan(queries):
+            return True
+        # Without envelopes, the gain is from abandoning, which no tally shows.
+        can_tell = "envelopes" in self.bounds and len(queries) >= 2 * _QUERIES_PER_TRIAL
+        if not (can_tell and scanner.scans_in_batches):
+            return False
+        count, bounds = min(len(queries) // _QUERIES_PER_TRIAL, _MOST_TRIALS), self._bounds_for(0)
+        ruled_out = 0
+        for at in np.linspace(0, len(queries) - 1, count).astype(int).tolist():
+            everyone = Candidates.of([queries[at]], [scanner.by_length])
+            ruled_out += Cascade(scanner, everyone, k, [radii[at]], 1).run(bounds)[0].tally.total()
+        steps = sum(len(each.points) for each in queries) / len(queries)
+        return (1 - ruled_out / (count * len(self))) * (1 + _STEPS_TO_FETCH / steps) > 0.9
 
     def _blocks(self, queries: Sequence[Curve], threads: int) -> list[range]:
         """Those to search for together: few enough to stay in the cache, and to stop soon."""
