@@ -25,7 +25,7 @@ class Component(JSComponent):
 
     def __init_subclass__(cls) -> None:
         name = cls.__name__.lower()
-        cls._esm = f"warplens/{name}.js"
+        cls._esm = f'data:text/javascript,export {{render}} from "warplens/{name}.js";'
         inherited = cls._stylesheets or [assets.text("base.css")]
         cls._stylesheets = [f"{inherited[0]}{assets.text(f'{name}.css')}"]
 
@@ -34,7 +34,7 @@ class Component(JSComponent):
         super().__init__(**params)  # type: ignore[no-untyped-call]
 
     def _get_properties(self, doc: Document | None) -> dict[str, Any]:
-        """The browser imports the script by its name, and fetches none of Panel's styles."""
+        """The browser imports the script as it is, and fetches none of Panel's styles."""
         own = {"esm": self._esm, "stylesheets": [*self._stylesheets, *self.stylesheets]}
         return super()._get_properties(doc) | own | {"bundle": "url"}
 
@@ -46,6 +46,10 @@ class Component(JSComponent):
             super()._update_model(events, msg, root, model, *rest)
         else:
             model.data.update(**msg)
+
+    def _update_design(self, *_: Any) -> None:
+        """Panel's designs style its own widgets."""
+        self._design = None  # type: ignore[assignment]
 
     def _preprocess(self, *_: Any, **__: Any) -> None:
         """Panel would search the whole page for widgets to theme and to link. There are none."""

@@ -19,8 +19,10 @@ export function svg(tag, attributes = {}, ...children) {
   return build(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** Only those that change, since the browser lays out again after any. */
 export function setAttributes(element, attributes) {
-  build(element, attributes, []);
+  for (const [name, value] of Object.entries(attributes))
+    if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
 }
 
 const ICONS = {

@@ -58,7 +58,7 @@ export class Overlay {
     const rule = `M${x},${top}V${bottom}`;
     const guides = {rule, cross: `${rule}M${left},${y}H${right}`, leash: `M${points.join("L")}`};
     const isSkip = track.paired?.[cursor.row] === 0;
-    this.guides.setAttribute("d", isSkip ? "" : guides[this.style]);
+    setAttributes(this.guides, {d: isSkip ? "" : guides[this.style]});
     points.forEach(([cx, cy], end) => {
       const isInside = left - 1 <= cx && cx <= right + 1 && top - 1 <= cy && cy <= bottom + 1;
       setAttributes(this.dots[end], {cx, cy, opacity: Number(isInside)});

@@ -5,6 +5,10 @@ const component = Bokeh.Panel.ReactiveESM.prototype.default_view.prototype;
 const plot = Bokeh.require("models/plots/plot_canvas").PlotView.prototype;
 
 Object.defineProperty(component, "layoutable_views", {value: []});
+component.update_layout = function () {
+  this.update_style();
+  this._update_layout();
+};
 component._update_bbox = function () {
   this._is_displayed = true;
   return false;
@@ -20,3 +24,4 @@ plot.invalidate_layout = function () {
   this.update_layout();
   this.compute_layout();
 };
+plot._after_render = plot.compute_layout;

@@ -2,7 +2,11 @@
 // what a plot costs, and nothing that it shows.
 
 const {InlineStyleSheet} = Bokeh.require("core/dom");
+const {Indices} = Bokeh.require("core/types");
+const {SpatialIndex} = Bokeh.require("core/util/spatial");
 const {VisualProperties} = Bokeh.require("core/visuals/visual");
+const {Document} = Bokeh.require("document");
+const {AxisView} = Bokeh.require("models/axes/axis");
 const {ImageView} = Bokeh.require("models/glyphs/image");
 const {PlotView} = Bokeh.require("models/plots/plot_canvas");
 const {GlyphRendererView} = Bokeh.require("models/renderers/glyph_renderer");
@@ -17,6 +21,13 @@ function override({prototype}, name, method) {
 }
 
 function doNothing() {}
+
+// Bokeh takes the models that the server sends for news to it, and would send them back whole.
+override(Document, "apply_json_patch", function (apply, ...patch) {
+  const own = new Set(this._new_models);
+  apply(...patch);
+  this._new_models = own;
+});
 
 // Bokeh reads each colour and font from CSS at every paint, and each read makes the browser
 // restyle the page. All plots share card.css, so one read for each theme is enough.
@@ -51,6 +62,40 @@ override(GlyphRendererView, "build_glyph_view", function (build, glyph) {
   for (const name of UPKEEP) standIn[name] = doNothing;
   standIn.paint = this.glyph.paint.bind(this.glyph);
   return standIn;
+});
+
+// Each column is copied through a list of the rows that pass a filter, and there is no filter.
+override(Indices, "select", function (select, column) {
+  return this.count === column.length ? column.slice() : select(column);
+});
+
+// Rows are sorted into a tree for each new set of data. Only a zoom or a pointer searches it.
+const {finish} = SpatialIndex.prototype;
+SpatialIndex.prototype.finish = doNothing;
+for (const name of ["indices", "bounds"])
+  override(SpatialIndex, name, function (search, box) {
+    if (!this.isSorted) finish.call(this);
+    this.isSorted = true;
+    return search(box);
+  });
+override(GlyphRendererView, "_update_masked_indices", function (findInView) {
+  const {x0, x1, y0, y1} = this.glyph.index.bbox,
+    {x_source: x, y_source: y} = this.coordinates;
+  const isAllInView = x.min <= x0 && x1 <= x.max && y.min <= y0 && y1 <= y.max;
+  return isAllInView ? Indices.all_set(this.glyph.data_size) : findInView();
+});
+
+// One layout and paint would format and measure an axis's labels a dozen times.
+const {get: measureAxis} = Object.getOwnPropertyDescriptor(AxisView.prototype, "extents");
+Object.defineProperty(AxisView.prototype, "extents", {
+  get() {
+    const ends = this.ranges.flatMap(({start, end}) => [start, end]).join();
+    if (this.measured?.ends !== ends) {
+      this.measured = {ends, extents: measureAxis.call(this)};
+      queueMicrotask(() => (this.measured = null));
+    }
+    return this.measured.extents;
+  },
 });
 
 // An image of bytes has only 256 colours to work out.

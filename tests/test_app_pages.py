@@ -230,6 +230,9 @@ def test_two_visitors_open_a_page_that_neither_arrived_on(browser, visitor, tmp_
         for each in (visitor, other):
             each.turn_to("Learn")
             each.page.get_by_role("heading", name="Two curves").wait_for()
+        visitor.page.get_by_role("link", name="Fill in the table").click()
+        visitor.page.locator("article[data-lesson=table]").wait_for()
+        assert "Warning" not in served.log  # As of models that were sent back whole.
         other.close()
         assert other.faults == []
 

@@ -9,6 +9,7 @@ from bokeh.models import Line, Plot, Scatter
 from tests.headless import Visit
 from warplens.app import shortcuts
 from warplens.app.components import Card
+from warplens.app.plots.chart import corners
 
 shortcuts.take_shortcuts()
 
@@ -44,3 +45,19 @@ def test_an_array_arrives_whole_with_or_without_a_frame_of_its_own(count, frames
     sent = Serializer().serialize(values)
     assert len(sent.buffers) == frames
     np.testing.assert_array_equal(Deserializer().deserialize(sent), values)
+
+
+@pytest.mark.parametrize(
+    ("line", "kept"),
+    [
+        ([], []),
+        ([[1, 2]], [0]),
+        ([[0, 0], [1, 1], [3, 3], [3, 4], [3, 5], [4, 5]], [0, 2, 4, 5]),
+        ([[0, 0], [2, 0], [1, 0]], [0, 1, 2]),
+        ([[0, 0], [1, 0], [1, 0], [1, 1]], [0, 1, 2, 3]),
+        ([[0, 0], [1, 1], [np.nan, np.nan], [2, 2], [3, 3]], [0, 1, 2, 3, 4]),
+    ],
+)
+def test_a_line_keeps_its_ends_turns_and_gaps(line, kept):
+    line = np.array(line, float).reshape(-1, 2)
+    np.testing.assert_array_equal(corners(line), line[kept])

@@ -10,13 +10,14 @@ from warplens.app.components import Form, Grid, Player, Verdict
 from warplens.app.fields import Field, Number, Switch
 from warplens.app.jobs import Job
 from warplens.app.pages.compare_details import Details, show_if_aligned
-from warplens.app.pages.compare_findings import Finder, Findings, Pixels
-from warplens.app.pages.compare_options import COSTS, Options, parse_leash, parse_zoom
+from warplens.app.pages.compare_findings import Finder, Findings
+from warplens.app.pages.compare_options import COSTS, Options, parse_leash
 from warplens.app.pages.compare_words import figures, walk_columns
 from warplens.app.plots.cost_matrix import CostMatrix, margin_coordinate
 from warplens.app.plots.figure import skipping_repeats
 from warplens.app.plots.free_space import FreeSpaceDiagram
 from warplens.app.plots.plane import Plane
+from warplens.app.plots.zoom import Size, reported_view
 from warplens.app.report.button import ReportButton
 from warplens.app.selection import Selection
 from warplens.app.snippets import snippets
@@ -27,7 +28,6 @@ from warplens.errors import InputError
 from warplens.measures import TrajectoryComparison
 
 _FIRST_PIXELS = (320, 320)  # Until the browser has said how large the plots are.
-_MOST_PIXELS = 1600
 _TIME_TO_PAINT = 1.0  # Seconds.
 _LEASH_REACH, _LEASH_STEPS = 3, 300  # So that one step is 1% of the distance.
 
@@ -38,7 +38,7 @@ class ComparePage:
         self._options = Options.from_query(state.query, state.notices.append)
         self._options_are_for: Selection | None = None
         self._is_framed = False
-        self._pixels: dict[str, Pixels] = {"costs": _FIRST_PIXELS, "free": _FIRST_PIXELS}
+        self._pixels: dict[str, Size] = {"costs": _FIRST_PIXELS, "free": _FIRST_PIXELS}
 
         self._report, self._player, self._plane = ReportButton(state), Player(), Plane()
         self._verdict = Verdict(controls=self._report.view)
@@ -119,10 +119,9 @@ class ComparePage:
             self._options = replace(self._options, x=None, y=None)
 
     def _follow_view(self, plot: str, event: Any) -> None:
-        width, height = (min(max(int(count), 1), _MOST_PIXELS) for count in event.data["pixels"])
-        self._pixels[plot] = width, height
+        zoom, self._pixels[plot] = reported_view(event.data)
         self._has_painted |= plot == "free"
-        self._look(zoom=parse_zoom(event.data["zoom"]) if event.data["zoom"] else None)
+        self._look(zoom=zoom)
 
     def _set_leash(self, text: str) -> None:
         try:

@@ -14,6 +14,7 @@ from warplens.analysis.summary import summarize
 from warplens.app.jobs import Job
 from warplens.app.limits import check_interactive, slowness
 from warplens.app.pages.compare_options import Options
+from warplens.app.plots.zoom import Size
 from warplens.app.selection import Selection
 from warplens.app.state import State
 from warplens.data import Trajectory
@@ -24,8 +25,6 @@ from warplens.measures.settings import to_settings
 _CONTEXT_DELAY = 0.4  # Seconds, so that sampling never competes with a slider being dragged.
 _QUICKLY_EXPLAINED = 15_000  # Values in both. The first plots do not wait for a larger pair.
 _EXPLANATION_DELAY = 0.25
-
-Pixels = tuple[int, int]
 
 
 @dataclass
@@ -81,7 +80,7 @@ class Finder:
         self._has_first_plot = False
         self._drawn_under = lru_cache(1)(drawn_under)  # Jobs must see the same measure each time.
 
-    def find(self, options: Options, costs_pixels: Pixels, free_pixels: Pixels) -> Findings:
+    def find(self, options: Options, costs_pixels: Size, free_pixels: Size) -> Findings:
         selection, found = self._state.selection, Findings()
         if selection is None or (measure := selection.measure) is None:
             return found
@@ -115,7 +114,7 @@ class Finder:
         return found
 
     def _find_free_space(
-        self, found: Findings, selection: Selection, options: Options, pixels: Pixels
+        self, found: Findings, selection: Selection, options: Options, pixels: Size
     ) -> None:
         assert selection.measure is not None
         a, b = selection.a, selection.b

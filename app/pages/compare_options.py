@@ -1,22 +1,20 @@
 """How the Compare page is being looked at. None of this changes a number."""
 
-import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any
 
 from warplens.analysis.cost_raster import tables_of
-from warplens.analysis.projection import coordinate_names, default_keys
 from warplens.analysis.viewport import Span, Viewport
 from warplens.app.choices import one_of, parse_each
+from warplens.app.pages.axis_menus import axis_keys
+from warplens.app.plots.zoom import Size, Zoom, finite_numbers, parse_zoom
 from warplens.data import Trajectory
 from warplens.errors import InputError
 from warplens.measures import Measure
 
 COSTS = {"expected": "Expected", "local": "Local", "accumulated": "Accumulated"}
-
-Zoom = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True)
@@ -61,10 +59,9 @@ class Options:
         return self.costs if self.costs in tables else tables[0]
 
     def axis_keys(self, a: Trajectory) -> tuple[str, str]:
-        names, (x, y) = coordinate_names(a), default_keys(a.dim)
-        return self.x if self.x in names else x, self.y if self.y in names else y
+        return axis_keys(a, self.x, self.y)
 
-    def viewport(self, a: Trajectory, b: Trajectory, pixels: tuple[int, int]) -> Viewport:
+    def viewport(self, a: Trajectory, b: Trajectory, pixels: Size) -> Viewport:
         along_a, along_b = Span.whole(len(a), pixels[0]), Span.whole(len(b), pixels[1])
         if self.zoom is None:
             return Viewport(along_a, along_b)
@@ -72,29 +69,14 @@ class Options:
 
 
 def parse_leash(text: str) -> float:
-    numbers = _finite_numbers(text)
+    numbers = finite_numbers(text)
     if len(numbers) != 1 or numbers[0] < 0:
         raise InputError(f"ε must be a number from 0 upwards, not {text!r}.")
     return numbers[0]
 
 
-def parse_zoom(text: str) -> Zoom:
-    match _finite_numbers(text):
-        case [a_start, a_end, b_start, b_end] if a_start < a_end and b_start < b_end:
-            return a_start, a_end, b_start, b_end
-    raise InputError(f"zoom must be a start and an end for A and for B, not {text!r}.")
-
-
 def parse_stretch(text: str) -> tuple[int, int]:
-    match _finite_numbers(text):
+    match finite_numbers(text):
         case [first, last] if 0 <= first <= last:
             return int(first), int(last)
     raise InputError(f"stretch must be a first and a last pair of the alignment, not {text!r}.")
-
-
-def _finite_numbers(text: str) -> list[float]:
-    try:
-        numbers = [float(part) for part in text.split(",")]
-    except ValueError:
-        return []
-    return numbers if all(map(math.isfinite, numbers)) else []

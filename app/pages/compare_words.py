@@ -1,11 +1,12 @@
 """A comparison as headline figures, and as the contract behind them."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from warplens.analysis.mismatch.standing import Standing
-from warplens.analysis.summary import quantity, summarize, value_text
+from warplens.analysis.summary import figure, summarize, value_text
 from warplens.analysis.walk import Move, Walk
 from warplens.app.plots.chart import compact
 from warplens.app.plots.moves import worst_name
@@ -13,6 +14,8 @@ from warplens.app.selection import Selection
 from warplens.data import Trajectory
 from warplens.measures import TrajectoryComparison
 from warplens.names import counted
+
+_figure = partial(figure, digits=4)
 
 # What the player says of A and of B; "#" stands for the step.
 _MOVE_WORDS = {
@@ -48,20 +51,20 @@ def figures(
     distance = _distance(result)
     kind, leash = (frechet.diagnostics["title"], frechet.value) if frechet else ("Fréchet", None)
     unit = (frechet or result).diagnostics["units"]["cost"]
-    beside = [_figure("frechet", kind, leash, unit, "shortest leash for all states")]
+    beside = [_figure(kind, leash, "shortest leash for all states", unit, name="frechet")]
     scores = [] if result.alignment is None else _scores(result, Walk.of(result))
     return [distance, _rank(standing), *scores[:1], *beside * (kind != facts["title"]), *scores[1:]]
 
 
 def _rank(standing: Standing | None) -> dict[str, Any]:
-    figure = _figure("percentile", "Percentile", None, "", "among the file’s pairs")
+    blank = figure("Percentile", None, "among the file’s pairs")
     if standing is None:
-        return figure
+        return blank
     if (overall := standing.overall) is None:
-        return figure | {"text": "–", "note": "too few pairs to rank among"}
+        return blank | {"text": "–", "note": "too few pairs to rank among"}
     alike = standing.same_label
     note = f"among {overall.sampled:,} pairs"
-    return figure | {
+    return blank | {
         "text": f"{overall.percentile:.0f}",
         "exact": repr(overall.percentile),
         "unit": "of 100",
@@ -75,7 +78,9 @@ def _distance(result: TrajectoryComparison) -> dict[str, Any]:
     reading = next(filter(None, map(_READINGS.get, keys)), None)
     along = "" if result.alignment is None else " along the alignment"
     reading = reading or f"{facts['aggregation']}{along}"
-    distance = _figure("distance", facts["title"], result.value, facts["units"]["value"], reading)
+    distance = figure(
+        facts["title"], result.value, reading, facts["units"]["value"], name="distance"
+    )
     return distance | {"text": value_text(result)}
 
 
@@ -99,9 +104,11 @@ def _scores(result: TrajectoryComparison, walk: Walk) -> list[dict[str, Any]]:
         "when aligned" if walk.is_path else "of the pairs" if walk.weights is None else "of moves"
     )
     scores = [
-        _figure("worst", worst_name(walk), walk.worst_cost, unit, f"A’s step {i:,}, B’s {j:,}"),
-        _figure("shape", "Shape", result.shape_distortion, unit, f"{mean} cost {of_what}"),
-        _figure("timing", "Timing", result.timing_distortion, "", f"{mean} phase gap{scale}"),
+        _figure(
+            worst_name(walk), walk.worst_cost, f"A’s step {i:,}, B’s {j:,}", unit, name="worst"
+        ),
+        _figure("Shape", result.shape_distortion, f"{mean} cost {of_what}", unit),
+        _figure("Timing", result.timing_distortion, f"{mean} phase gap{scale}"),
     ]
     absent = {"text": "–", "exact": None, "unit": "", "note": "no states are paired"}
     return [score | absent for score in scores] if walk.worst is None else scores
@@ -125,11 +132,6 @@ def contract(
         ["True metric", "Yes" if facts["is_metric"] else "No: the triangle inequality can fail"],
         ["Not declared", ", ".join(unchecked).replace("_", " ") or "Nothing"],
     ]
-
-
-def _figure(name: str, label: str, value: float | None, unit: str, note: str) -> dict[str, Any]:
-    shown = {} if value is None else {"text": quantity(value, digits=4), "exact": repr(value)}
-    return {"name": name, "label": label, "unit": unit, "note": note, **shown}
 
 
 def _described(run: Trajectory) -> str:

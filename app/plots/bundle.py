@@ -17,13 +17,13 @@ from warplens.app.plots.figure import Figure, skipping_repeats
 from warplens.app.plots.rows import as_columns
 from warplens.app.plots.style import SWATCHES
 from warplens.app.plots.work import worker
+from warplens.app.plots.zoom import MOST_PIXELS
 from warplens.app.state import State
 from warplens.arrays import Ints
 
 MOST_LINE_POINTS = 40_000
 _STAND_IN_POINTS = 12_000  # Of the lines that show until the first raster is there.
 _MOST_THICK_POINTS = 2000  # Of one layer. Hairlines paint many times faster.
-_MOST_PIXELS = 1600
 _REACH = 12  # Pixels from a click to a curve.
 _SETTLING = 0.06  # Seconds without a zoom or a resize.
 _SHADES, _FAINTEST = 12, 0.3
@@ -122,9 +122,8 @@ class Bundle(Figure[Coloring, Highlights]):
         plot = self.chart.plot
         plot.update(match_aspect=curves.aspect is not None, aspect_scale=curves.aspect or 1)
         plot.tools[0].match_aspect = plot.match_aspect  # type: ignore[attr-defined]
-        for axis, own in ((self.chart.x, curves.x), (self.chart.y, curves.y)):
-            share = "" if own.variance is None else f"{own.variance:.0%} of variance"
-            axis.name(own.name, own.unit, share)
+        self.chart.x.name(*curves.x.title)
+        self.chart.y.name(*curves.y.title)
         self._bold.data = bold = _lines(curves, highlights)
         self._starts.data = _starts(bold, np.arange(len(highlights)))
 
@@ -174,7 +173,7 @@ class Bundle(Figure[Coloring, Highlights]):
     def _follow_view(self, attribute: str, old: Any, new: Any) -> None:
         """A zoom changes four numbers, one after another."""
         if attribute in self._pixels:
-            self._pixels[attribute] = min(max(new, 1), _MOST_PIXELS)
+            self._pixels[attribute] = min(max(new, 1), MOST_PIXELS)
         else:
             self._is_framed = True
         document = self.chart.plot.document

@@ -127,6 +127,16 @@ def as_points(positions: Floats) -> dict[str, Any]:
     return {"x": x, "y": y}
 
 
+def corners(line: Floats) -> Floats:
+    """A line's points, less those where it goes straight on, which only take time to paint."""
+    moves = np.diff(line, axis=0)
+    before, after = moves[:-1].T, moves[1:].T
+    is_straight = (before[0] * after[1] == before[1] * after[0]) & (
+        (before * after).sum(axis=0) > 0
+    )
+    return np.delete(line, np.flatnonzero(is_straight) + 1, axis=0)
+
+
 def compact(values: Floats) -> Any:
     """In half the bytes, unless that would show."""
     if np.isnan(values).all():

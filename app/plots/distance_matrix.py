@@ -10,16 +10,16 @@ from bokeh.models import Quad, Segment
 from warplens.analysis.ordered_matrix import OrderedMatrix, Ordering, PooledMatrix, pooled
 from warplens.analysis.summary import quantity
 from warplens.analysis.viewport import Span, Viewport
-from warplens.app.pages.compare_options import Zoom, parse_zoom
 from warplens.app.plots.chart import new_source
 from warplens.app.plots.figure import Figure
 from warplens.app.plots.plane import LEVELS, Pixels, Plane
 from warplens.app.plots.rows import as_columns
 from warplens.app.plots.style import PAPER, RAMP, SWATCHES, ramp
 from warplens.app.plots.work import worker
+from warplens.app.plots.zoom import Zoom, reported_view
 from warplens.app.state import State
 
-_FIRST_PIXELS, _MOST_PIXELS = (400, 400), 1600
+_FIRST_PIXELS = (400, 400)
 _STRIP = 0.035  # The width of the groups' colours along each axis, as a share of the matrix.
 _MOST_BOUNDARIES = 60
 
@@ -92,9 +92,7 @@ class DistanceMatrix(Figure[PooledMatrix, Colors, Colors]):
         return Viewport(*(Span(-0.5 - _STRIP * n, n - 0.5, pixels) for n, pixels in spans))
 
     def _follow_view(self, event: Any) -> None:
-        width, height = (min(max(int(count), 1), _MOST_PIXELS) for count in event.data["pixels"])
-        self._size = width, height
-        self._zoom = parse_zoom(event.data["zoom"]) if event.data["zoom"] else None
+        self._zoom, self._size = reported_view(event.data)
         if self._state:
             self._state.refresh()
 

@@ -7,7 +7,7 @@ from warplens.analysis.free_space import FreeSpace, FreeSpaceRaster
 from warplens.analysis.summary import quantity
 from warplens.analysis.walk import Walk
 from warplens.app.components import Form
-from warplens.app.plots.chart import as_points, new_source
+from warplens.app.plots.chart import as_points, corners, new_source
 from warplens.app.plots.figure import Figure, skipping_repeats
 from warplens.app.plots.plane import LEVELS, Pixels, Plane
 from warplens.app.plots.style import GREY, HALO, INK, REACHABLE, SLATE, bottleneck_marker
@@ -18,9 +18,10 @@ class FreeSpaceDiagram(Figure[TrajectoryComparison, FreeSpace, FreeSpaceRaster])
     def __init__(self, plane: Plane, slider: Form) -> None:
         chart = plane.new_chart()
         self._pixels = Pixels(chart, _fading_in(GREY, 0.42), _fading_in(REACHABLE, 1))
-        self._track, self._path = chart.for_overlay("track", "x", "y"), new_source("x", "y")
+        self._track = chart.for_overlay("track", "x", "y")
+        self._dotted, self._path = new_source("x", "y"), new_source("x", "y")
         dotted = Line(line_color=SLATE, line_width=1.25, line_dash=[2, 3])
-        self._alignment = chart.draw(self._track, dotted)
+        self._alignment = chart.draw(self._dotted, dotted)
         for color, width in ((HALO, 3.6), (INK, 1.6)):
             chart.draw(self._path, Line(line_color=color, line_width=width, line_join="bevel"))
         self._bottleneck = chart.mark(bottleneck_marker())
@@ -55,11 +56,12 @@ class FreeSpaceDiagram(Figure[TrajectoryComparison, FreeSpace, FreeSpaceRaster])
         self._pixels.show(raster.viewport, raster.free, raster.reachable)
 
     def _draw_alignment(self, result: TrajectoryComparison) -> None:
-        self._track.data = as_points(Walk.of(result).positions)
+        positions = Walk.of(result).positions
+        self._track.data, self._dotted.data = as_points(positions), as_points(corners(positions))
 
     def _draw_path(self, space: FreeSpace, has_path: bool) -> None:
         walk = Walk.of(space.frechet)
-        self._path.data = as_points(walk.positions[: None if has_path else 0])
+        self._path.data = as_points(corners(walk.positions[: None if has_path else 0]))
         self._bottleneck.data = as_points(walk.positions[walk.worst_rows])
 
 

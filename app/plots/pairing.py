@@ -6,7 +6,7 @@ import numpy as np
 from bokeh.models import MultiLine, Quad, Scatter
 
 from warplens.analysis.walk import Move, Walk
-from warplens.app.plots.chart import Chart, as_points, new_source, refill
+from warplens.app.plots.chart import Chart, as_points, corners, new_source, refill
 from warplens.app.plots.moves import COLORS, edit_legend, mass_shares, worst_legend
 from warplens.app.plots.style import HALO, INK, PAPER, worst_marker
 from warplens.arrays import Floats
@@ -46,7 +46,7 @@ class Pairing:
         self._track.data = as_points(walk.positions)
         self._worst.data = as_points(walk.positions[walk.worst_rows])
         strokes = [(walk.positions[walk.pairs], f"{INK}99", 0.8)] if is_faint else _strokes(walk)
-        points = [as_points(positions) for positions, _, _ in strokes]
+        points = [as_points(corners(positions)) for positions, _, _ in strokes]
         self._strokes.data = {
             **{f"{xy}s": [each[xy] for each in points] for xy in "xy"},
             "color": [color for _, color, _ in strokes],

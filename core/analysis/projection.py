@@ -111,11 +111,11 @@ class _Pair:
         if key in COMPONENTS:
             values = self._scores[:, COMPONENTS.index(key)]
             unit = self.metric.unit if self.metric.is_euclidean else ""
-            share = _share(values, self._embedded)
+            share = _share(values, np.vdot(self._embedded, self._embedded) / len(values))
             return Coordinate("component", name, unit, *self._by_step(values), share)
         states = np.concatenate([self.a.valid_states, self.b.valid_states])
         values = states[:, int(key)]
-        share = _share(values, states)
+        share = _share(values, states.var(axis=0).sum())
         return Coordinate("dimension", name, self.state_unit, *self._by_step(values), share)
 
     @cached_property
@@ -135,6 +135,5 @@ class _Pair:
         return a, b
 
 
-def _share(values: Floats, states: Floats) -> float:
-    total = float(states.var(axis=0).sum())
-    return float(values.var()) / total if total else 0.0
+def _share(values: Floats, total_variance: float) -> float:
+    return float(values.var() / total_variance) if total_variance else 0.0
