@@ -159,6 +159,8 @@ def test_multiscale_is_stated_cheaper_and_never_too_low(rng):
     assert_allclose([measure.distance(x, y), result.local_costs.sum()], result.value, 1e-9)
     assert result.diagnostics["approximation"]["method"] == "multiscale"
     assert result.diagnostics["admissible_cells"] < 700 * 901 / 10
+    _, first, last = measure.window_ranges(x, y).T
+    assert (last + 1 - first).sum() == result.diagnostics["admissible_cells"]
     assert wl.DTWMeasure(multiscale_radius=901).distance(x, y) == exact
 
 

@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 import param
 
-from warplens.arrays import Floats
+from warplens.arrays import Floats, Ints
+from warplens.data import Trajectory
 from warplens.declared import price
 from warplens.errors import InputError
 from warplens.kernels.algebras import Algebra, LeastExcess, LeastSum, ShortestLeastSum
@@ -178,6 +179,12 @@ class DTWMeasure(warping.WarpingMeasure):
         coarse = [self._equip(halved(curve, self.local_metric)) for curve in (x, y)]
         path, _ = self._cheapest_path(self._table(problem, *coarse))
         return Table(problem, x, y, corridor(path.cells[1:], n, m, self.multiscale_radius))
+
+    def _limits(self, a: Trajectory, b: Trajectory) -> tuple[Ints, Ints]:
+        if self.multiscale_radius is None:
+            return super()._limits(a, b)
+        table = self._table(self._problem, *self._pair(a, b))
+        return table.opens, table.closes
 
     def _notes(self, x: Curve, y: Curve) -> dict[str, Any]:
         return super()._notes(x, y) | self._approximation()

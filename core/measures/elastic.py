@@ -10,12 +10,13 @@ import param
 
 from warplens.arrays import Floats, Ints
 from warplens.data import Trajectory, TrajectoryLike, as_trajectory
+from warplens.data.compatibility import check_comparable
 from warplens.kernels.algebras import TIE_TOLERANCE, Algebra, Capped, LeastSum, ShortestLeastSum
 from warplens.kernels.lanes import LANES
 from warplens.kernels.rules import Rule
 from warplens.kernels.values import pair_corner, set_above_and_below
 from warplens.kernels.wavefront import GROUP
-from warplens.kernels.windows import WindowRule
+from warplens.kernels.windows import WindowRule, pair_ranges
 from warplens.measures.base import Measure
 from warplens.measures.batches import NO_LIMITS, Batches
 from warplens.measures.boundaries import BOUNDARIES, Boundary
@@ -155,8 +156,12 @@ class ElasticMeasure(Measure):
         return Table(problem, x, y)
 
     def _limits(self, a: Trajectory, b: Trajectory) -> tuple[Ints, Ints]:
-        table = self._table(self._problem, *self._pair(a, b))
-        return table.opens, table.closes
+        """The window's ranges of columns. They need no states, so nothing is embedded."""
+        check_comparable((a, b))
+        self._check([a := self.prepare(a)], [b := self.prepare(b)])
+        t, s = a.clock, b.clock
+        ranges = pair_ranges(self._window_rule, len(t), len(s), t, s)[:, : len(t)].astype(np.int64)
+        return ranges[0], ranges[1]
 
     def _distance(self, x: Curve, y: Curve) -> float:
         return float(self._finish(*self._total(x, y), self._constant(x), self._constant(y)))

@@ -7,6 +7,7 @@ coordinates. A position on a curve is a fractional vertex index.
 """
 
 import math
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -171,10 +172,20 @@ class _Diagram:
             value = sweep(self.curves, self.front, self._scratch, box, mode, level, cap, notes)
         return value
 
-    def blank_notes(self, at_x: Floats, at_y: Floats, layers: int) -> Notes:
-        on_x = np.searchsorted(at_x, np.arange(self.rows))
-        on_y = np.searchsorted(at_y, np.arange(self.columns))
-        first_sample = np.concatenate((on_x, [len(at_x)], on_y, [len(at_y)]))
+    def blank_notes(
+        self,
+        at_x: Floats,
+        at_y: Floats,
+        layers: int,
+        first: tuple[int, int] = (0, 0),
+        size: int = sys.maxsize,
+    ) -> Notes:
+        """For a sweep of the block that has this size and this first cell."""
+        first_sample = np.empty(self.rows + self.columns + 2, np.int64)
+        sides = first_sample[: self.curves.n], first_sample[self.curves.n :]
+        for side, at, start in zip(sides, (at_x, at_y), first, strict=True):
+            vertices = np.arange(start, min(start + size + 1, len(side)))
+            side[vertices], side[-1] = np.searchsorted(at, vertices), len(at)
         return Notes(first_sample, np.full((layers, len(at_x), len(at_y)), np.inf))
 
     def samples(self, at_x: Floats, at_y: Floats) -> tuple[Floats, Floats]:
@@ -222,7 +233,7 @@ def _crossings(diagram: _Diagram, level: float) -> Floats:
         i, j = cell[0] // size * size, cell[1] // size * size
         on_x[:, i : i + size], on_y[:, j : j + size] = kept[i, j]
         offsets = np.arange(size, dtype=np.float64)
-        notes = diagram.blank_notes(i + offsets, j + offsets, layers=3)
+        notes = diagram.blank_notes(i + offsets, j + offsets, 3, (i, j), size)
         diagram.sweep(PRICED, level, level, notes, (i, j), cell)
         walker = walk_back(diagram.curves, notes.layers, level, (i, j), walker, crossings)
     return crossings
