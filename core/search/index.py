@@ -33,7 +33,7 @@ from warplens.search.shortlists import Shortlists
 _RECALL_QUERIES = 20
 _QUERIES_PER_BLOCK, _PAIRS_PER_BLOCK, _WORK_PER_BLOCK = 64, 2**19, 2**33
 _BLOCKS_PER_THREAD = 4
-_QUERIES_PER_TRIAL, _MOST_TRIALS = 16, 8
+_WORTH_TRIALS = 32  # Queries.
 _STEPS_TO_FETCH = 120  # Laying out a member for one query alone takes as long as so many rows.
 _COMPUTED = 0.02  # A usual share of all cells.
 
@@ -254,10 +254,10 @@ class Index:
         if scanner.is_quick_to_scan(queries):
             return True
         # Without envelopes, the gain is from abandoning, which no tally shows.
-        can_tell = "envelopes" in self.bounds and len(queries) >= 2 * _QUERIES_PER_TRIAL
+        can_tell = "envelopes" in self.bounds and len(queries) >= _WORTH_TRIALS
         if not (can_tell and scanner.scans_in_batches):
             return False
-        count, bounds = min(len(queries) // _QUERIES_PER_TRIAL, _MOST_TRIALS), self._bounds_for(0)
+        count, bounds = min(3 + len(queries) // 128, 8), self._bounds_for(0)
         ruled_out = 0
         for at in np.linspace(0, len(queries) - 1, count).astype(int).tolist():
             everyone = Candidates.of([queries[at]], [scanner.by_length])
