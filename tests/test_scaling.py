@@ -260,16 +260,16 @@ def test_the_pace_of_long_pairs_comes_from_their_starts(monkeypatch, rng, window
         _, first, last = measure.window_ranges(a, b).T
         return (last - first + 1).sum()
 
-    def seconds(job):
-        timed.append(len(job.args[0][0]))
-        return sum(cells(a, b) for a, b in product(*job.args)) * 1e-8 * bool(job.keywords)
+    def times(_, xs, ys):
+        timed.append(len(xs[0]))
+        return 0, sum(cells(a, b) for a, b in product(xs, ys)) * 1e-8
 
-    monkeypatch.setattr("warplens.search.pace._timed", seconds)
+    monkeypatch.setattr("warplens.search.pace._times", times)
     assert pace_of(measure, runs, runs).comparing == pytest.approx(cells(*runs[:2]) * 1e-8, 0.1)
     assert max(timed) < 10_000
 
 
 def test_the_estimate_for_embeddings_counts_trajectories_and_not_pairs(monkeypatch, rng):
-    monkeypatch.setattr("warplens.search.pace._timed", lambda job: sum(map(len, job.args)) / 1000)
+    monkeypatch.setattr("warplens.search.pace._times", lambda _, x, y: (len(x + y) / 1000, 0))
     job = wl.MatrixJob(Means(), rng.normal(size=(300, 4, 2)), rng.normal(size=(200, 4, 2)))
     assert job.estimate.core_seconds == pytest.approx(0.5)

@@ -3,8 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,11 +14,12 @@ from warplens.errors import InputError
 from warplens.measures import Measure
 from warplens.measures.elastic import ElasticMeasure
 from warplens.progress import reporting_to
-from warplens.runtime import serial_blas
+from warplens.runtime import run_all, serial_blas
 
 ROUGHNESS = 10
 MOST_TIMED = 192  # Trajectories on each side.
 _LONG_ENOUGH = 0.02  # Seconds, beside which a call's overhead no longer shows.
+_LONGEST_PREPARING = 0.2
 _FIRST_STEPS, _FIRST_SIDE = 6, 3
 _OVERHEAD_STEPS = 10
 
@@ -53,8 +53,7 @@ def paces(measure: Measure, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) 
         whole = [xs[k] for k in rows[:side]], [ys[k] for k in columns[:side]]
         x, y = ([_start_of(each, share) for each in own] for own in whole)
         try:
-            preparing = _timed(partial(measure._curves, x, y))
-            total = _timed(partial(measure.pairwise, x, y, threads=1))
+            preparing, comparing = _times(measure, x, y)
         except InputError:  # Starts may be too short, or too far apart in time, to be aligned.
             if share == 1:
                 raise
@@ -66,9 +65,10 @@ def paces(measure: Measure, xs: Sequence[Trajectory], ys: Sequence[Trajectory]) 
                 growth /= _admitted(measure, x[0], y[0])
             yield Pace(
                 preparing / (len(x) + len(y)) * (n + m) / sum(steps),
-                max(total - preparing, 0) / (len(x) * len(y)) * growth,
+                comparing / (len(x) * len(y)) * growth,
             )
-            if total > _LONG_ENOUGH or (share == 1 and side >= largest):
+            is_enough = comparing > _LONG_ENOUGH or preparing > _LONGEST_PREPARING
+            if is_enough or (share == 1 and side >= largest):
                 return
         share, side = min(2 * share, 1.0), side * (2 if share == 1 else 1)
 
@@ -93,12 +93,14 @@ def _admitted(measure: Measure, a: Trajectory, b: Trajectory) -> float:
 
 
 @serial_blas
-def _timed(job: Callable[[], object]) -> float:
-    """Other work on the machine does not count. A long first time may have been compiling."""
+def _times(measure: Measure, xs: list[Trajectory], ys: list[Trajectory]) -> tuple[float, float]:
+    """To prepare them, and to compare them. Other work on the machine does not count."""
     with reporting_to(None):
-        for _ in range(2):
+        for _ in range(2):  # A long first time may have been compiling.
             began = time.thread_time()
-            job()
-            if (seconds := time.thread_time() - began) < _LONG_ENOUGH:
+            rows, columns = measure._curves(xs, ys)
+            prepared = time.thread_time()
+            run_all(measure._tasks(rows, columns, np.zeros((len(xs), len(ys)))), threads=1)
+            if (ended := time.thread_time()) - began < _LONG_ENOUGH:
                 break
-    return seconds
+    return prepared - began, ended - prepared
