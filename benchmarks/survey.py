@@ -55,6 +55,7 @@ _LIMITS = {
     "soft_dtw_divergence": (12, 12, 12, 12, 25, 20, 400),  # The long one meets itself.
     "dtw, normalize": (12, 15, 15, 15, 15, 12, 12),
     "dtw, mahalanobis": (12, 12, 12, 12, 12, 25, 12),
+    "dtw, action_conditioned": (12, 15, 20, 12, 12, 12, 12),
     "dtw, graph_geodesic": (12, 40, 40, 30, 70, 25, 70),
     "frechet, haversine": (15, 50, 12, 12, 60, 12, 12),
     "edwp, haversine": (12, 120, 12, 20, 50, 12, 25),

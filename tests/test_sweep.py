@@ -66,7 +66,7 @@ def costs_from(request, monkeypatch):
     monkeypatch.setattr(table, "_CACHED_CELLS", 1)
     monkeypatch.setattr(table, "_TILE_ROWS", 32)
     monkeypatch.setattr(batches, "_TASK_WORK", 50_000)
-    monkeypatch.setattr(batches, "_BUFFERED_CELLS", 250)
+    monkeypatch.setattr(batches, "_BUFFERED_CELLS", 0)
     monkeypatch.setattr(batches, "_TILE_CELLS", 3_000)
     return request.param
 
@@ -274,6 +274,14 @@ def test_all_pairs_in_many_dimensions(rng, metric, dim):
     assert_allclose(
         wl.DTWMeasure(local_metric=metric).pairwise(xs, list(xs)), expected, 1e-9, 1e-14
     )
+
+
+def test_buffered_costs_under_a_window_and_another_rule(rng):
+    xs = [random_trajectory(rng, n, 6) for n in rng.integers(1, 30, 19)]
+    measure = build("erp", window=12)
+    expected = np.array([[measure.distance(a, b) for b in xs] for a in xs])
+    close(measure.pairwise(xs), expected)
+    close(measure.pairwise(xs[:2], xs), expected[:2])
 
 
 @pytest.mark.parametrize(

@@ -53,51 +53,46 @@ class FusedCosts(NamedTuple):
                     break
                 gap = states.of_a(k, row, slots) - states.of_b(k, step, slots)
                 total = add_gap(SQUARED, total, gap)
-        elif self.norm <= EUCLIDEAN:
-            for k in range(states.fields):
-                gap = states.of_a(k, row, slots) - states.of_b(k, step, slots)
-                total = add_gap(SQUARED, total, gap)
         else:
             for k in range(states.fields):
                 gap = states.of_a(k, row, slots) - states.of_b(k, step, slots)
                 total = add_gap(self.norm, total, gap)
         return math.sqrt(total) if self.norm == EUCLIDEAN else total
 
-
-@compiled_methods
-class BatchCosts(NamedTuple):
-    """`FusedCosts` of interleaved pairs, unless the buffer has rows.
-
-    In that case, squared costs go there just before their sweep, laid out as B is.
-    """
-
-    fused: FusedCosts
-    buffer: Floats
-
-    def along(self, row: int, step: int, slots: Slots) -> Lanes:
-        if not len(self.buffer):
-            return self.fused.along(row, step, slots)
-        width = self.buffer.shape[1]
-        at = row * width + (self.fused.states.last - step) * GROUP
-        costs = load_rows(self.buffer, at, width + GROUP, slots)
-        return math.sqrt(costs) if self.fused.norm == EUCLIDEAN else costs
-
     def select_group(self, points: Floats, offsets: Ints) -> None:
-        self.fused.states.set_b(points, offsets)
+        self.states.set_b(points, offsets)
 
     def select(self, points: Floats, start: int, stop: int, columns: Span) -> int:
-        if len(self.buffer):
-            _fill(self.fused.states, points[start:stop], columns[1] - columns[0], self.buffer)
-        else:
-            self.fused.states.set_a(points, start, stop)
+        self.states.set_a(points, start, stop)
+        return 0
+
+
+@compiled_methods
+class BufferedCosts(NamedTuple):
+    """Squared costs of short interleaved pairs, made just before their sweep and laid out as B."""
+
+    states: Packed
+    buffer: Floats
+    take_root: bool
+
+    def along(self, row: int, step: int, slots: Slots) -> Lanes:
+        width = self.buffer.shape[1]
+        at = row * width + (self.states.last - step) * GROUP
+        costs = load_rows(self.buffer, at, width + GROUP, slots)
+        return math.sqrt(costs) if self.take_root else costs
+
+    def select_group(self, points: Floats, offsets: Ints) -> None:
+        self.states.set_b(points, offsets)
+
+    def select(self, points: Floats, start: int, stop: int, columns: Span) -> int:
+        _fill(self.states, points[start:stop], columns[1] - columns[0], self.buffer)
         return 0
 
 
 @kernel
-def new_batch(norm: int, dim: int, n: int, m: int, is_buffered: bool) -> BatchCosts:
+def new_buffered(dim: int, n: int, m: int, take_root: bool) -> BufferedCosts:
     """With room for pairs of up to n and m states."""
-    buffer = aligned_zeros(n + _HEIGHT if is_buffered else 0, m * GROUP)
-    return BatchCosts(FusedCosts(new_group(dim, n, m), norm), buffer)
+    return BufferedCosts(new_group(dim, n, m), aligned_zeros(n + _HEIGHT, m * GROUP), take_root)
 
 
 @borrowing_kernel

@@ -54,16 +54,6 @@ class Segments(NamedTuple):
     spherical: bool
 
 
-class Gaps(NamedTuple):
-    """Squared distances from some rows of x's vertices to all of y's, with `LANES` spare rows.
-
-    In many dimensions, a matrix product gives them sooner than the sweep. There may be none.
-    """
-
-    tile: Floats
-    first_row: int
-
-
 @kernel
 def lay_out(points: Floats, reverse: bool, spherical: bool) -> tuple[Floats, Floats]:
     """One polyline's part of `Segments`: its vertices, and the sizes of the segment after each."""
@@ -149,14 +139,14 @@ def _from_coordinates(curves: Segments, row: int, step: int, up: State, left: St
 
 @inline
 def _from_gaps(
-    curves: Segments, gaps: Gaps, row: int, step: int, up: State, left: State
+    curves: Segments, gaps: Floats, first_row: int, row: int, step: int, up: State, left: State
 ) -> tuple[Geometry, bool]:
     """By the law of cosines, and whether it can be trusted: a short leash loses its digits."""
-    tile, width = gaps.tile, curves.columns + 1
-    at = (row - gaps.first_row) * width + step
-    a_p, a_q = load_rows(tile, at, width - 1, SOLO), load_rows(tile, at + 1, width - 1, SOLO)
+    width = curves.columns + 1
+    at = (row - first_row) * width + step
+    a_p, a_q = load_rows(gaps, at, width - 1, SOLO), load_rows(gaps, at + 1, width - 1, SOLO)
     at += width
-    b_p, b_q = load_rows(tile, at, width - 1, SOLO), load_rows(tile, at + 1, width - 1, SOLO)
+    b_p, b_q = load_rows(gaps, at, width - 1, SOLO), load_rows(gaps, at + 1, width - 1, SOLO)
     at_x, x_gap = _nearest(curves.x_sizes, row, a_p, b_p, left[AT_X])
     at_y, y_gap = _nearest(curves.y_sizes, MARGIN + curves.columns - step, a_p, a_q, up[AT_Y])
     rows = strip_rows(SOLO)
@@ -239,24 +229,32 @@ def _uniform(cost: float) -> State:
 
 @kernel
 def sweep(
-    curves: Segments, gaps: Gaps, stop_row: int, ties_to_x: bool, edge: Floats, choices: Ints
+    curves: Segments,
+    gaps: Floats | None,
+    first_row: int,
+    stop_row: int,
+    ties_to_x: bool,
+    edge: Floats,
+    choices: Ints,
 ) -> None:
-    """Turn `edge` from the row before `gaps.first_row` into the row before `stop_row`.
+    """Turn `edge` from the row before `first_row` into the row before `stop_row`.
 
     Unless it is empty, `choices` takes a row for each strip, with a word for each anti-diagonal.
+    `gaps` are the squared distances from the vertices of these rows to all of y's, with `LANES`
+    spare rows. In many dimensions, a matrix product gives them sooner than the sweep would.
     """
-    first_row = gaps.first_row
     for row in range(first_row, stop_row, LANES):
         bottom = min(LANES, stop_row - row) - 1
         left = _uniform(math.inf)
         diagonal = shift_down(left[TOTAL], edge, MARGIN - 1, SOLO)
         for step in range(curves.columns + bottom):
             up = shift_down(left, edge, MARGIN + step, SOLO)
-            is_trusted = len(gaps.tile) > 0
-            if is_trusted:
-                geometry, is_trusted = _from_gaps(curves, gaps, row, step, up, left)
-            if not is_trusted:
+            if gaps is None:
                 geometry = _from_coordinates(curves, row, step, up, left)
+            else:
+                geometry, is_trusted = _from_gaps(curves, gaps, first_row, row, step, up, left)
+                if not is_trusted:
+                    geometry = _from_coordinates(curves, row, step, up, left)
             replace, split_x, split_y = _candidates(curves, row, step, geometry, diagonal, up, left)
             if ties_to_x:
                 of_x = split_x[TOTAL] <= split_y[TOTAL] * (1 + TIE)
@@ -276,7 +274,7 @@ def totals(
 ) -> Floats:
     """For x against each of some short curves, end to end: the total, and the length of both."""
     found, no_choices = np.empty((len(ties_to_x), 2)), np.empty((0, 0), np.int64)
-    rows, no_gaps = max(len(x) - 1, 1), Gaps(np.empty(0), variable(0))
+    rows = max(len(x) - 1, 1)
     vertices, x_sizes = lay_out(x, bool(variable(0)), spherical)
     for k in range(len(found)):
         y, y_sizes = lay_out(ys[offsets[k] : offsets[k + 1]], bool(variable(1)), spherical)
@@ -285,7 +283,7 @@ def totals(
             Segments(vertices, x_sizes, y, y_sizes, rows, columns, spherical),
             first_edge(columns, inside),
         )
-        sweep(curves, no_gaps, rows, ties_to_x[k], edge, no_choices)
+        sweep(curves, None, variable(0), rows, ties_to_x[k], edge, no_choices)
         found[k, 0], found[k, 1] = edge[TOTAL, MARGIN + last_column(edge, inside)], length(curves)
     return found
 

@@ -55,7 +55,7 @@ def pack_pair(x: Floats, y: Floats, n: int, m: int) -> Packed:
     return packed
 
 
-@helper
+@kernel
 def new_group(fields: int, n: int, m: int) -> Packed:
     """Room for interleaved pairs of up to n and m states."""
     return _new(fields, n, m, variable(GROUP))

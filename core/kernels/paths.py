@@ -3,7 +3,7 @@
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.kernels.costs import new_batch
+from warplens.kernels.costs import FusedCosts
 from warplens.kernels.jit import helper, kernel, variable
 from warplens.kernels.lanes import LANES, greatest, least
 from warplens.kernels.norms import between
@@ -66,7 +66,7 @@ def _group_paths(
         origins[row // height] = visited - start
         visited += stop - start
 
-    costs, zero = new_batch(norm, ys.points.shape[1], n, width, bool(variable(0))), variable(0)
+    costs, zero = FusedCosts(new_group(ys.points.shape[1], n, width), norm), variable(0)
     costs.select_group(ys.points, ys.offsets)
     sides.set_a(x.sides, zero, n)
     sides.set_b(ys.sides, ys.offsets)

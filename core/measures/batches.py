@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 
 from warplens.arrays import Floats, Ints
-from warplens.kernels.costs import TILE_MARGIN, GroupedCosts, TileCosts, new_batch
+from warplens.kernels.costs import TILE_MARGIN, FusedCosts, GroupedCosts, TileCosts, new_buffered
 from warplens.kernels.lanes import LANES
-from warplens.kernels.packing import interleaved_states
+from warplens.kernels.packing import interleaved_states, new_group
 from warplens.kernels.rules import Rule
 from warplens.kernels.values import Stack, group_ends
 from warplens.kernels.wavefront import GROUP
@@ -92,8 +92,10 @@ class Batches:
         norm = self._problem.metric.norm
         n, m = _length(self._xs, members[-1]), _length(self._ys, others[-1])
         assert norm is not None
-        costs = new_batch(norm, self._dim, n, m, self._may_buffer and n * m <= _BUFFERED_CELLS)
-        return self._ends(costs, members, others)
+        if self._may_buffer and n * m <= _BUFFERED_CELLS:
+            buffered = new_buffered(self._dim, n, m, self._problem.takes_roots)
+            return self._ends(buffered, members, others)
+        return self._ends(FusedCosts(new_group(self._dim, n, m), norm), members, others)
 
     def _tiled(self, members: range, others: range) -> Floats:
         assert self._tiles is not None

@@ -175,11 +175,11 @@ class _Table:
         self.edge = edwp.first_edge(columns, inside)
         self._inside, self._ties_to_x = inside, _takes_tied_splits(x, y, inside)
         self._height = LANES * (1 + COORDINATES_PER_CALL // (LANES * columns * dim))
-        self._tiles, self._room = None, np.empty(0)
+        self._tiles = self._gaps = None
         if dim >= LEAST_TILED_DIMENSIONS and min(n, m) > 1:
             self._height = min(self._height, _TILE_ROWS)
             self._tiles = norm_tiles(SQUARED, x.points, y.points, "float64")
-            self._room = self._tiles.room((min(self._height, rows) + 1 + LANES) * m + LANES)
+            self._gaps = self._tiles.room((min(self._height, rows) + 1 + LANES) * m + LANES)
 
     @property
     def block(self) -> int:
@@ -196,11 +196,9 @@ class _Table:
         for row in range(first, stop, self._height):
             check_cancelled()
             end, own = min(row + self._height, stop), choices[(row - first) // LANES :]
-            if self._tiles is not None:
-                self._tiles.fill(slice(row, end + 1), slice(None), self._room)
-            edwp.sweep(
-                self.curves, edwp.Gaps(self._room, row), end, self._ties_to_x, self.edge, own
-            )
+            if self._tiles is not None and self._gaps is not None:
+                self._tiles.fill(slice(row, end + 1), slice(None), self._gaps)
+            edwp.sweep(self.curves, self._gaps, row, end, self._ties_to_x, self.edge, own)
 
     def trace(self) -> tuple[Ints, Floats]:
         """The cells of the best pairing, and their states."""
