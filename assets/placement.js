@@ -24,4 +24,5 @@ plot.invalidate_layout = function () {
   this.update_layout();
   this.compute_layout();
 };
+// Panel leaves a child's first layout to its parent.
 plot._after_render = plot.compute_layout;

@@ -104,7 +104,8 @@ class Finder:
         if (found.costs or found.is_unaligned) and not self._has_first_plot:
             self._has_first_plot = True
             self._find_free_space(found, selection, options, free_pixels)
-        if found.space is not None:
+        # Sampling other pairs would take a core from a browser that is still loading the page.
+        if found.space is not None and self._state.has_loaded:
             same_context = selection.readings, selection.flat_settings
             found.context = self._context(_context, measure, selection, key=same_context)
             sides = (reading.runs for reading in selection.readings)
