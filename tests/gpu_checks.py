@@ -31,7 +31,7 @@ from warplens.kernels.cuda_scalars import IS_SIMULATED
 from warplens.measures import cuda_jobs, cuda_tables, devices
 from warplens.measures.curve import Curve
 
-LONGEST = 11 if IS_SIMULATED else 90
+LONGEST, MANY_DIMENSIONS = (11, 7) if IS_SIMULATED else (90, 19)
 WHOLE_TILE = {name: getattr(cuda_costs, name) for name in ("TILE", "OWN_ROWS", "OWN_COLUMNS")}
 if IS_SIMULATED:
     sys.setswitchinterval(1e-5)  # Its scheduler spins, and holds the GIL for this long each turn.
@@ -59,6 +59,7 @@ def tiny_blocks(monkeypatch):
         for name, value in {"TILE": 4, "OWN_ROWS": 2, "OWN_COLUMNS": 1}.items():
             monkeypatch.setattr(cuda_costs, name, value)
         monkeypatch.setattr(cuda_sweep, "AHEAD", 4)
+        monkeypatch.setattr(cuda_tables, "_LEAST_PRODUCT_DIMENSIONS", MANY_DIMENSIONS)
         monkeypatch.setattr(cuda_tables, "_WARP", 4)
         monkeypatch.setattr(cuda_tables, "_MOST_LANES", 4)
         cuda_costs.cost_kernel.cache_clear()
@@ -138,7 +139,7 @@ def test_more_states_than_a_block_has_threads(rng, lengths):
         (0, 1e30, 1, "float64"),
     ],
 )
-@pytest.mark.parametrize("dim", [7, 17])
+@pytest.mark.parametrize("dim", [3, MANY_DIMENSIONS])
 def test_float32_keeps_its_digits(rng, offset, scale, noise, used, dim):
     x = rng.normal(size=(LONGEST // 2, dim))
     a, b = (wl.Trajectory(offset + scale * z) for z in (x, x + noise * rng.normal(size=x.shape)))
@@ -152,7 +153,7 @@ def test_float32_keeps_its_digits(rng, offset, scale, noise, used, dim):
 @pytest.mark.parametrize("noise", [0, 1e-6, 0.02, 1])
 def test_products_do_not_cancel(rng, precision, tolerance, noise):
     """The same long strides in both, so that the cheapest costs are small beside any centre."""
-    x = 1e3 + rng.normal(size=(LONGEST // 2 if IS_SIMULATED else 200, 19)).cumsum(axis=0)
+    x = 1e3 + rng.normal(size=(5 if IS_SIMULATED else 200, MANY_DIMENSIONS)).cumsum(axis=0)
     a, b = wl.Trajectory(x), wl.Trajectory(x + noise * rng.normal(size=x.shape))
     measure = wl.DTWMeasure(precision=precision, device="cuda")
     assert_allclose(measure.distance(a, b), naive_answer(measure, a, b)[0], tolerance)

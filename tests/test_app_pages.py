@@ -73,8 +73,8 @@ def test_no_page_brings_a_component_that_connected_browsers_would_not_know():
 def test_what_is_drawn_before_the_page_is_written_links_to_no_other_host():
     visit = Visit(page="data").settle()
     root = visit.verdict.get_root(visit.state._document)
-    links = [sheet.url for sheet in root.select({"type": ImportedStyleSheet})]
-    assert links and all(link.startswith("static/") for link in links)
+    assert root.stylesheets and not list(root.select({"type": ImportedStyleSheet}))
+    assert not any("://" in sheet or "@import" in sheet for sheet in root.stylesheets)
 
 
 def test_an_uploaded_posterior_opens_against_its_own_rollout(rng):

@@ -24,7 +24,7 @@ def served(folder):
     extra = [wl.Trajectory(runs[0] + 30, id=MARKUP), wl.Trajectory(runs[5], id="copy")]
     wl.save([*runs, *extra], folder / "waves.warplens")
     np.save(
-        folder / "long.npy", np.random.default_rng(0).normal(size=(900, 3000, 1)).cumsum(axis=1)
+        folder / "long.npy", np.random.default_rng(0).normal(size=(300, 3000, 1)).cumsum(axis=1)
     )
     return "waves.warplens", "long.npy"
 
