@@ -21,8 +21,9 @@ import numpy as np, pathlib, warplens as wl
 def status(field):
     return int(pathlib.Path("/proc/self/status").read_text().split(field)[1].split()[0])
 x, y = np.random.default_rng(0).normal(size=(2, {steps}, 2)).cumsum(axis=1)
+measure = wl.DTWMeasure()  # Its first use imports it.
 before = status("VmRSS:")
-wl.DTWMeasure().compare(x, y)
+measure.compare(x, y)
 print((status("VmHWM:") - before) * 1024 / 1e6)
 """
 
