@@ -1,6 +1,6 @@
 // The simple kinds of field; see form.js.
 
-import {fillTrack, html, rounded} from "warplens/dom.js";
+import {fillTrack, html, rounded, setText} from "warplens/dom.js";
 
 const DRAG_INTERVAL = 90; // Milliseconds between the values that a dragged slider sends.
 const SNAP = 0.012; // The share of a slider's length within which a dragged thumb finds the mark.
@@ -90,7 +90,7 @@ export function Numbers(id, send) {
   function show({label, help, value}) {
     caption.textContent = label;
     el.title = help;
-    if (!isEdited) box.value = value;
+    if (!isEdited) setText(box, value);
   }
   return {el, show};
 }
@@ -171,7 +171,7 @@ function NumberField(id, send) {
     slider.value = place(spec.value);
     tick.style.setProperty("--at", place(spec.mark) / slider.max);
     fillTrack(slider);
-    if (!isEdited) box.value = text(spec.value);
+    if (!isEdited) setText(box, text(spec.value));
   }
   return {el, show};
 }

@@ -25,6 +25,13 @@ export function setAttributes(element, attributes) {
     if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
 }
 
+/** Text that was selected, as it is after Tab, stays so: the next key is meant to replace it. */
+export function setText(box, text) {
+  const isSelected = box.selectionEnd - box.selectionStart === box.value.length;
+  box.value = text;
+  if (isSelected && box.matches(":focus")) box.select();
+}
+
 const ICONS = {
   copy: "M6 6h7v8H6zM3 10.5V2.5h7",
   done: "M3 8.5l3.5 3.5L13 4.5",

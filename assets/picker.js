@@ -1,6 +1,6 @@
 // A box that searches a collection's ids and labels on the server; see form.js.
 
-import {html} from "warplens/dom.js";
+import {html, setText} from "warplens/dom.js";
 
 export function Picker(id, send) {
   const caption = html("label", {for: id, class: id}),
@@ -89,7 +89,7 @@ export function Picker(id, send) {
     caption.textContent = spec.label;
     detail.textContent = spec.detail;
     box.title = value = spec.value;
-    if (search === null) box.value = value;
+    if (search === null) setText(box, value);
   }
   return {el, show, receive};
 }

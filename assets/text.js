@@ -1,6 +1,6 @@
 // A box for any text, with a list of suggestions and a way back to the automatic value.
 
-import {html, icon} from "warplens/dom.js";
+import {html, icon, setText} from "warplens/dom.js";
 
 export function Text(id, send) {
   const caption = html("label", {for: id});
@@ -45,7 +45,7 @@ export function Text(id, send) {
     box.placeholder = placeholder;
     box.role = suggestions.length ? "combobox" : null;
     list.replaceChildren(...suggestions.map(option));
-    if (!isEdited) box.value = value;
+    if (!isEdited) setText(box, value);
   }
   return {el, show};
 }

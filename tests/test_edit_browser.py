@@ -64,8 +64,12 @@ def test_a_visitor_edits_downloads_and_reloads(browser, visitor, url, data, tmp_
     a, b = runs["posterior/0"], runs["prior/0/5"]
     measure, sentence = wl.recommended(a, b).fit(runs), page.get_by_role("heading", level=1)
     expect(visitor.card("Blended by index")).to_be_visible()
-    visitor.type("edit_weight", 0.25)
-    visitor.type("edit_timing", 1)
+    # The answer to one change arrives while the next box is selected, and typing still replaces it.
+    weight, timing = (page.locator(f"input#edit_{name}") for name in ("weight", "timing"))
+    timing.select_text()
+    weight.evaluate("(box) => { box.value = 0.25; box.dispatchEvent(new Event('change')); }")
+    expect(timing).to_have_value("0.25")
+    page.keyboard.type("1\n")
     expect(sentence).to_contain_text("25% B in shape and 100% in timing")
     saved = downloaded(visitor, tmp_path)
     (result,), expected = wl.load(saved), wl.blend(a, b, measure, 0.25, timing=1)
