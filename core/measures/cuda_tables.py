@@ -79,12 +79,8 @@ class Tables:
         self._sides = memory.send(sides) if sides.size else self._nothing
 
         # Decisions at a threshold must be the CPU's, so they get all the digits.
-        is_squared = problem.metric.norm in (SQUARED, EUCLIDEAN)
-        may_round, self._method = is_squared and problem.threshold is None, cuda_costs.DIFFERENCES
-        if is_squared and not may_round:
-            self._method = cuda_costs.AS_THE_CPU
-        elif is_squared and points.shape[1] >= _LEAST_PRODUCT_DIMENSIONS:
-            self._method = cuda_costs.PRODUCTS
+        may_round = problem.metric.norm in (SQUARED, EUCLIDEAN) and problem.threshold is None
+        self._method = _method_for(problem, points.shape[1])
         if problem.precision == "float32" and may_round:
             self._arrange(sampled_mean(points), "float32")
             if fits_float32(memory.fetch(self._sizes).max()):
@@ -205,6 +201,14 @@ class Tables:
         while cuda_sweep.board_size(self._channels.size, lanes) > _SHARED_FLOATS:
             lanes //= 2
         return lanes
+
+
+def _method_for(problem: Problem, dim: int) -> int:
+    if problem.metric.norm not in (SQUARED, EUCLIDEAN):
+        return cuda_costs.DIFFERENCES
+    if problem.threshold is not None:
+        return cuda_costs.AS_THE_CPU
+    return cuda_costs.PRODUCTS if dim >= _LEAST_PRODUCT_DIMENSIONS else cuda_costs.DIFFERENCES
 
 
 def _power_up_to(number: int) -> int:
